@@ -57,12 +57,18 @@ func (t *turn) called(call store.Call) {
 	t.tell(t.lead.Message, trace.Model, fmt.Sprintf("%s, %d tokens in %v", call.Model, call.Usage.Total(), time.Since(call.Time).Round(time.Millisecond)))
 }
 
+func (t *turn) modelFailed(err *llm.Error) {
+	t.tell(t.lead.Message, trace.Model, "failed: "+err.Error())
+	t.emit(t.lead, Event{Kind: ModelFailed, Err: err})
+}
+
 // saveCheckpoint first commits what is gathered, as a checkpoint counts from the end of the log.
 func (t *turn) saveCheckpoint(c compaction.Checkpoint) error {
 	if err := t.commitStep(); err != nil {
 		return err
 	}
 	t.tell(t.lead.Message, trace.Model, "the history was compacted")
+	t.emit(t.lead, Event{Kind: Compacted})
 	t.notice = ""
 	t.step.Entries = []store.Entry{t.window.entryFor(c)}
 	defer t.tellCompaction(hook.AfterCompaction)

@@ -24,6 +24,8 @@ const (
 	TextWithdrawn           // the text since the last tool is void: that attempt failed, and another follows
 	ToolStarted
 	ToolEnded
+	Compacted   // the older part of the history has been summarised
+	ModelFailed // a call failed; it is tried again, or another model is, or the run ends
 	// RunEnded also comes for a command or a stopped message that never started.
 	// A run that is being stopped may have a few events after it.
 	RunEnded
@@ -49,7 +51,7 @@ type Event struct {
 	// Files, each with a Path, and Buttons come with the text of RunEnded.
 	Files   []channel.File
 	Buttons []channel.Button
-	Err     error        // why a run ended without an answer
+	Err     error        // why a run ended without an answer, or for ModelFailed an [*llm.Error]
 	Call    llm.ToolCall // for ToolStarted
 	// Entry holds the result for ToolEnded. For MessageLogged it is as [Service.History] returns it.
 	Entry    store.Entry
@@ -117,7 +119,8 @@ func (s *session) announce(change store.Change) {
 		return
 	}
 	changed := change.Erase
-	for _, entry := range change.Entries {
+	for i, entry := range change.Entries {
+		entry.Number = s.claim.Session().End - int64(len(change.Entries)-i)
 		if entry, ok := readable(entry); ok {
 			s.watchers.tell(Event{Kind: MessageLogged, Session: s.key, Entry: entry})
 		}

@@ -53,7 +53,8 @@ func (s *Service) History(ctx context.Context, key string, limit, skip int) (ent
 	to := max(state.End-int64(max(skip, 0)), state.Began)
 	from := max(to-int64(max(limit, 0)), state.Began)
 	log, err := s.store.Log(ctx, key, from, to)
-	for _, entry := range log {
+	for i, entry := range log {
+		entry.Number = from + int64(i)
 		if entry, ok := readable(entry); ok {
 			entries = append(entries, entry)
 		}

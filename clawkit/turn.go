@@ -155,7 +155,7 @@ func (t *turn) run(ctx context.Context) (r reply, err error) {
 		defer t.deadline.stop()
 	}
 	ctx = plugin.WithRuntime(tool.WithApprover(ctx, t.approve), runtime{t.Service, t.lead})
-	ctx = fallback.OnFailure(ctx, func(err *llm.Error) { t.tell(t.lead.Message, trace.Model, "failed: "+err.Error()) })
+	ctx = fallback.OnFailure(ctx, t.modelFailed)
 	if mutes(t.manner, t.lead, t.settings) && t.lead.Command == "" {
 		t.tell(t.lead.Message, trace.Queue, "kept without an answer, because of /send or session.sendPolicy")
 		t.record(t.open(ctx)...)

@@ -15,6 +15,8 @@ type Inbox interface {
 	Accept(ctx context.Context, arrivals ...Arrival) ([]Receipt, error)
 	// Pending lists the sessions that have inputs to run, longest waiting first.
 	Pending(ctx context.Context) ([]string, error)
+	// Waiting returns what [Claim.Inputs] would, for a reader who holds no claim.
+	Waiting(ctx context.Context, session string) ([]Input, error)
 }
 
 // Arrival is everything that one incoming message changes.

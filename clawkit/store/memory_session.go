@@ -126,3 +126,9 @@ func (c *memoryClaim) Release() {
 		c.holder = nil
 	}
 }
+
+// Waiting implements [Inbox].
+func (m *Memory) Waiting(_ context.Context, session string) ([]Input, error) {
+	defer m.lock()()
+	return firstPage(m.session(session).inputs), nil
+}

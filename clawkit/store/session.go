@@ -74,6 +74,8 @@ func (s Session) Exists() bool { return s.End > 0 || s.Settings != Settings{} }
 
 // Entry is one line of a session's log.
 type Entry struct {
+	// Number is its place in the log, from 0. A store neither keeps nor sets it.
+	Number int64 `json:"-"`
 	Time    time.Time   `json:"time"`
 	Message llm.Message `json:"message,omitzero"`
 	// Reset marks a fresh start: the model sees nothing before it.

@@ -82,3 +82,9 @@ func inputs(q *queries, state int, session string, limit int) []store.Input {
 	return list(q, `SELECT body, id, session, logged, resumes FROM inputs WHERE state = ? AND session = ? ORDER BY id LIMIT ? + 0`,
 		args{state, session, limit}, func(in *store.Input) []any { return []any{body{in}, &in.ID, &in.Session, &in.Logged, &in.Resumes} })
 }
+
+// Waiting implements [store.Inbox].
+func (s *Store) Waiting(ctx context.Context, session string) (all []store.Input, err error) {
+	err = s.db.read(ctx, func(q *queries) { all = inputs(q, waiting, session, store.Page) })
+	return all, err
+}
