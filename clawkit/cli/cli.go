@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/backupcmd"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/frame"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/manage"
@@ -75,6 +76,7 @@ func (a *app) command() *cobra.Command {
 	frame.Merge(root, gateway, a.pairingCommand())
 	frame.Merge(root, manage.Commands(a.Host)...)
 	frame.Merge(root, mcpcmd.Command(a.Host), plugincmd.Command(a.Host))
+	frame.Merge(root, backupcmd.Command(a.Host))
 	frame.Merge(root, skillcmd.Commands(a.Host)...)
 	frame.Merge(root, a.remote.Commands()...)
 	return root

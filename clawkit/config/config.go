@@ -22,7 +22,7 @@ import (
 type Options struct {
 	// Environ holds "NAME=value" entries, as [os.Environ] returns them.
 	Environ []string
-	// Home is the user's home directory. Empty means HOME in Environ.
+	// Home is the user's home directory. Empty means HOME, or Windows's USERPROFILE, in Environ.
 	Home string
 	// Dir is the working directory, the base of relative paths. Empty reads no ./.env.
 	Dir string
@@ -83,6 +83,7 @@ type loader struct {
 	// opened counts the uses of each config and .env file.
 	opened       map[string]int
 	secretFiles  []string
+	keyFiles     []string
 	childEnviron func() []string
 }
 

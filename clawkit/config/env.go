@@ -28,7 +28,7 @@ func newEnvironment(opts Options) *environment {
 		name, value, _ := strings.Cut(entry, "=")
 		e.vars[name] = value
 	}
-	e.home = cmp.Or(opts.Home, e.vars["HOME"])
+	e.home = cmp.Or(opts.Home, e.vars["HOME"], e.vars["USERPROFILE"])
 	e.home = cmp.Or(e.path(e.vars["OPENCLAW_HOME"]), e.home)
 	return e
 }

@@ -56,7 +56,9 @@ func (l *loader) field(f plugin.Field, account accountSettings, unset *error) an
 	case plugin.JSON:
 		return value
 	case plugin.Path:
-		return n.filePath()
+		path := n.filePath()
+		l.keyFiles = append(l.keyFiles, path)
+		return path
 	case plugin.Number:
 		return n.count(0)
 	case plugin.Flag:

@@ -15,6 +15,8 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/sessionkey"
 )
 
+const profilesFile = "auth-profiles.json"
+
 // profile is an auth profile, as the config lists it or as OpenClaw has stored it.
 type profile struct {
 	id, provider       string
@@ -94,7 +96,7 @@ func (c *catalog) storedAuth(agent Agent) []auth {
 	main := f.loader.agentDir(sessionkey.DefaultAgent)
 	for _, dir := range slices.Compact([]string{cmp.Or(agent.dir, main), main}) {
 		if _, read := f.byDir[dir]; !read {
-			f.byDir[dir] = c.readAuthFile(filepath.Join(dir, "auth-profiles.json"))
+			f.byDir[dir] = c.readAuthFile(filepath.Join(dir, profilesFile))
 		}
 		files = append(files, f.byDir[dir])
 	}

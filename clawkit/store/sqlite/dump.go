@@ -110,7 +110,7 @@ func (s *Store) Load(ctx context.Context, records iter.Seq2[store.Record, error]
 func load(q *queries, r store.Record) {
 	switch {
 	case r.Arrival != nil:
-		q.exec(`INSERT INTO arrivals (key, at) VALUES (?, ?)`, r.Arrival.Key, r.Arrival.Time.Unix())
+		q.exec(`INSERT INTO arrivals (key, at) VALUES (?, ?) ON CONFLICT DO NOTHING`, r.Arrival.Key, r.Arrival.Time.Unix())
 	case r.LastID > 0:
 		q.exec(`INSERT INTO arrivals (id, at) VALUES (?, 0) ON CONFLICT DO NOTHING`, r.LastID)
 	case r.Input != nil:
