@@ -31,7 +31,8 @@ type Claim interface {
 	// Overheard returns the session's overheard messages, oldest first.
 	Overheard(ctx context.Context) ([]Input, error)
 	// Commit applies all of a change or none. It returns [ErrClaimLost] once
-	// the claim is released or someone else has written the session.
+	// the claim is released or someone else has written the session. After another
+	// error the outcome may be unknown: commit the same change again, and it counts once.
 	Commit(ctx context.Context, change Change) error
 	Release()
 }
@@ -75,7 +76,7 @@ func (s Session) Exists() bool { return s.End > 0 || s.Settings != Settings{} }
 // Entry is one line of a session's log.
 type Entry struct {
 	// Number is its place in the log, from 0. A store neither keeps nor sets it.
-	Number int64 `json:"-"`
+	Number  int64       `json:"-"`
 	Time    time.Time   `json:"time"`
 	Message llm.Message `json:"message,omitzero"`
 	// Reset marks a fresh start: the model sees nothing before it.

@@ -71,7 +71,9 @@ func (c *claim) Session() store.Session { return c.state }
 
 func (c *claim) Release() { c.store.claimed.CompareAndDelete(c.key, c) }
 
-func (c *claim) Inputs(ctx context.Context) ([]store.Input, error) { return c.store.Waiting(ctx, c.key) }
+func (c *claim) Inputs(ctx context.Context) ([]store.Input, error) {
+	return c.store.Waiting(ctx, c.key)
+}
 
 func (c *claim) Overheard(ctx context.Context) (all []store.Input, err error) {
 	err = c.store.db.read(ctx, func(q *queries) { all = inputs(q, overheard, c.key, unlimited) })
