@@ -2,6 +2,7 @@ package telegram_test
 
 import (
 	"maps"
+	"math"
 	"reflect"
 	"strings"
 	"testing"
@@ -125,7 +126,7 @@ func TestWhatNobodyWroteToUsStartsNothing(t *testing.T) {
 func FuzzEntities(f *testing.F) {
 	f.Add("😀 /a@example_bot", "bot_command", 3, 14)
 	f.Add("😀`", "code", 1, 2)
-	f.Add("x", "pre", -1, 1<<62)
+	f.Add("x", "pre", -1, math.MaxInt/2+1)
 	f.Fuzz(func(t *testing.T, text, kind string, offset, length int) {
 		server, bot := inMemory()
 		server.Push(with(telegramtest.Direct(ann, text+"."), entity(kind, offset, length, nil)))

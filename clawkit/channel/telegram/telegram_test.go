@@ -18,7 +18,7 @@ import (
 
 const (
 	ann  = 42
-	team = -1001234567890
+	team = int64(-1001234567890)
 )
 
 type object = telegramtest.Object

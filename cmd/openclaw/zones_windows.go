@@ -1,0 +1,3 @@
+package main
+
+import _ "time/tzdata" // Windows has no zones under the names that jobs and configs use
