@@ -1,7 +1,6 @@
 package clawkit
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -206,11 +205,7 @@ func (in *intake) respond(arrival store.Arrival, r reply) {
 	in.add(arrival, func(store.Receipt) { in.dispatch(r, arrival.Letters) })
 }
 
-// arrivalKey is the same whenever an app offers one message, and empty if the message has no id.
+// arrivalKey is empty for a question, which no app offers again.
 func arrivalKey(msg channel.Inbound) string {
-	id := cmp.Or(msg.EventID, msg.ID)
-	if id == "" || msg.From.Channel == askChannel {
-		return ""
-	}
-	return strings.Join([]string{msg.From.Channel, msg.From.Account, msg.From.Chat, id}, "\n")
+	return choose(msg.From.Channel == askChannel, "", msg.Key())
 }

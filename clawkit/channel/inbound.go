@@ -1,6 +1,10 @@
 package channel
 
-import "time"
+import (
+	"cmp"
+	"strings"
+	"time"
+)
 
 // ChatType is the kind of a conversation.
 type ChatType string
@@ -63,6 +67,15 @@ type Inbound struct {
 
 // IsDirect reports whether the chat is between the bot and one person.
 func (m Inbound) IsDirect() bool { return m.Type == "" || m.Type == Direct }
+
+// Key is the same whenever an app offers one message, and empty if the message has no id.
+func (m Inbound) Key() string {
+	id := cmp.Or(m.EventID, m.ID)
+	if id == "" {
+		return ""
+	}
+	return strings.Join([]string{m.From.Channel, m.From.Account, m.From.Chat, id}, "\n")
+}
 
 // Untrusted is everything in a message that people can choose. It reaches the
 // model only as user content, never in the system prompt, and never decides access.

@@ -16,6 +16,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/manage"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/mcpcmd"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/plugincmd"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/serve"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/service"
@@ -76,9 +77,10 @@ func (a *app) command() *cobra.Command {
 	frame.Merge(root, gateway, a.pairingCommand())
 	frame.Merge(root, manage.Commands(a.Host)...)
 	frame.Merge(root, mcpcmd.Command(a.Host), plugincmd.Command(a.Host))
-	frame.Merge(root, backupcmd.Command(a.Host))
+	frame.Merge(root, backupcmd.Command(a.Host), movein.Command(a.Host))
 	frame.Merge(root, skillcmd.Commands(a.Host)...)
 	frame.Merge(root, a.remote.Commands()...)
+	movein.OfferBefore(a.Host, root, gateway)
 	return root
 }
 

@@ -48,7 +48,7 @@ func (a auth) find(id string) (profile, bool) {
 type authFiles struct {
 	loader *loader
 	mu     sync.Mutex
-	byDir  map[string]auth
+	byName map[string]auth
 	logins map[string]*oauth.Login // by refresh token, as agents may hold copies of one profile
 }
 
@@ -84,21 +84,29 @@ func readOrder(n *node) map[string][]string {
 
 func (l *loader) agentDir(id string) string { return filepath.Join(l.StateDir, "agents", id, "agent") }
 
+// ImportedAuth is the file that holds an agent's profiles from OpenClaw's databases. It counts before OpenClaw's own file.
+func (p Paths) ImportedAuth(agent string) string {
+	return filepath.Join(p.StateDir, "clawkit", "auth", sessionkey.AgentID(agent)+".json")
+}
+
 // storedAuth returns an agent's own profiles, and then those of the main agent, which all inherit.
 func (c *catalog) storedAuth(agent Agent) []auth {
 	f := &c.files
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.byDir == nil {
-		f.byDir, f.logins = map[string]auth{}, map[string]*oauth.Login{}
+	if f.byName == nil {
+		f.byName, f.logins = map[string]auth{}, map[string]*oauth.Login{}
 	}
 	var files []auth
 	main := f.loader.agentDir(sessionkey.DefaultAgent)
-	for _, dir := range slices.Compact([]string{cmp.Or(agent.dir, main), main}) {
-		if _, read := f.byDir[dir]; !read {
-			f.byDir[dir] = c.readAuthFile(filepath.Join(dir, profilesFile))
+	names := []string{f.loader.ImportedAuth(agent.ID), filepath.Join(cmp.Or(agent.dir, main), profilesFile), f.loader.ImportedAuth(sessionkey.DefaultAgent), filepath.Join(main, profilesFile)}
+	for i, name := range names {
+		if _, read := f.byName[name]; !read {
+			f.byName[name] = c.readAuthFile(name)
 		}
-		files = append(files, f.byDir[dir])
+		if !slices.Contains(names[:i], name) {
+			files = append(files, f.byName[name])
+		}
 	}
 	return files
 }
@@ -212,7 +220,7 @@ func storedFor(provider, id string, files []auth) profile {
 		}
 	}
 	return profile{id: id, err: &SecretError{Location: Location{Key: "profile " + id},
-		Problem: "auth-profiles.json holds no such profile of " + provider, Remedy: "profiles in OpenClaw's database are not read, so give the key in a variable"}}
+		Problem: "auth-profiles.json holds no such profile of " + provider, Remedy: "if it is in OpenClaw's database, run: openclaw import"}}
 }
 
 func (p profile) credential(ctx context.Context) Credential {

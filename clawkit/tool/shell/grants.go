@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"sync"
 	"time"
 
@@ -24,6 +25,8 @@ const (
 func (r reach) String() string {
 	return [...]string{inSandbox: "in the sandbox", withNetwork: "with network access", onHost: "outside the sandbox"}[r]
 }
+
+const grantsKey = "exec/allowed/" // by agent
 
 // A grant is named by a program's path, or as "skill:name", or as "skill:name at site".
 const skillPrefix, siteJoint = "skill:", " at "
@@ -87,4 +90,14 @@ func (g *grants) change(ctx context.Context, edit func(all map[string]grant)) er
 		return err
 	}
 	return g.values.SetValue(ctx, g.key, g.text)
+}
+
+// Allow keeps an "allow-always" outside the sandbox for the program at an absolute path, among the
+// values that a configured agent runs on. Like any, it covers no shell, interpreter or wrapper.
+func Allow(ctx context.Context, values store.Values, agent, program string) error {
+	target, err := filepath.EvalSymlinks(program)
+	if err != nil {
+		return err
+	}
+	return (&grants{values: values, key: grantsKey + agent}).add(ctx, map[string]grant{program: {Reach: onHost, Of: target}})
 }

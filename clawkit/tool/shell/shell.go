@@ -61,7 +61,7 @@ func (s *shell) kit(agent string) (_ tool.Kit, err error) {
 		return tool.Kit{}, err
 	}
 	s.writable = append(s.writable, s.Workspace)
-	s.grants.values, s.grants.key, s.grants.life = s.Values, "exec/allowed/"+agent, time.Duration(s.Policy.GrantExpiryDays)*24*time.Hour
+	s.grants.values, s.grants.key, s.grants.life = s.Values, grantsKey+agent, time.Duration(s.Policy.GrantExpiryDays)*24*time.Hour
 	s.jobs.keep = cmp.Or(time.Duration(s.Policy.CleanupMs)*time.Millisecond, 30*time.Minute)
 	return tool.Kit{Tools: []tool.Tool{s.execTool(), s.processTool()}, Commands: commands, Status: s.status, Close: s.jobs.close}, nil
 }

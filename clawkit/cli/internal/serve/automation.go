@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/gateway/cronapi"
 	"github.com/clawkit-go/openclaw/clawkit/gateway/webhooks"
@@ -39,7 +40,7 @@ type automated struct {
 func (d *daemon) automate(ctx context.Context, next *generation) error {
 	cfg, a := next.cfg, &next.automated
 	for i, agent := range cfg.Agents {
-		a.pulses = append(a.pulses, pulse(cfg.Automation.Heartbeats[i], &workspace.Workspace{Dir: agent.Workspace, Logger: d.log}))
+		a.pulses = append(a.pulses, d.pulse(context.WithoutCancel(ctx), cfg.Automation.Heartbeats[i], &workspace.Workspace{Dir: agent.Workspace, Logger: d.log}))
 	}
 	settings := cfg.Automation.Cron
 	guard, err := netguard.FromConfig(plugin.ToolConfig{Proxy: http.ProxyFromEnvironment}, "cron.webhookSsrfPolicy", settings.SSRFPolicy)
@@ -57,10 +58,10 @@ func (d *daemon) automate(ctx context.Context, next *generation) error {
 	return nil
 }
 
-func pulse(h config.Heartbeat, notes *workspace.Workspace) schedule.Pulse {
+func (d *daemon) pulse(ctx context.Context, h config.Heartbeat, notes *workspace.Workspace) schedule.Pulse {
 	p := schedule.Pulse{
 		Agent: h.Agent, Every: h.Every, Prompt: h.Prompt, From: h.From, Until: h.Until, Location: h.Timezone, Model: h.Model, Timeout: h.Timeout, Isolated: h.Isolated,
-		Checklist: func() string { return notes.Read("HEARTBEAT.md") }, Silent: h.Target == "none",
+		Checklist: func() string { return movein.Checklist(ctx, d.store, h.Agent, notes.Read("HEARTBEAT.md")) }, Silent: h.Target == "none",
 	}
 	if h.Target == "owner" {
 		return p

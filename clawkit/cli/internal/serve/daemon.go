@@ -14,6 +14,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/manage"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
 	"github.com/clawkit-go/openclaw/clawkit/gateway/botapi"
@@ -184,6 +185,9 @@ func (d *daemon) running(old *generation, account config.Account, fingerprint st
 
 func (d *daemon) advise(ctx context.Context) {
 	cfg := d.config()
+	if movein.Waiting(ctx, cfg.StateDir, d.store) {
+		d.log.Warn(movein.Reminder(d.host))
+	}
 	if len(cfg.Accounts) == 0 {
 		d.log.Info("no chat account is configured; to add one, run: " + d.host.Program() + " channels add")
 	} else if owned, err := host.HasOwner(ctx, cfg, d.store); !owned && err == nil {

@@ -1,0 +1,94 @@
+package movein
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+
+	"github.com/spf13/cobra"
+
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/frame"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/oldstate"
+	"github.com/clawkit-go/openclaw/clawkit/config"
+	"github.com/clawkit-go/openclaw/clawkit/store"
+)
+
+// Command returns "import".
+func Command(h *host.Host) *cobra.Command {
+	var dry, asJSON, skip bool
+	cmd := &cobra.Command{Use: "import", Short: "Bring in OpenClaw's conversations, keys, jobs, pairings and approvals", Args: cobra.NoArgs}
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := h.LoadConfig(cmd.Context())
+		switch {
+		case err != nil:
+			return err
+		case !oldstate.Exists(cfg.StateDir):
+			return fmt.Errorf("OpenClaw has stored nothing in %s; name its directory with --profile or OPENCLAW_STATE_DIR", cfg.StateDir)
+		case skip:
+			return withStore(cmd.Context(), cfg, func(db store.Store) error { return decline(cmd.Context(), h, db) })
+		}
+		report, err := run(cmd.Context(), h, cfg, dry)
+		if err != nil {
+			return err
+		}
+		if !asJSON {
+			h.Printf("%s", report)
+			return nil
+		}
+		out := json.NewEncoder(h.Stdout)
+		out.SetEscapeHTML(false)
+		out.SetIndent("", "  ")
+		return out.Encode(report)
+	}
+	cmd.Flags().BoolVar(&dry, "dry-run", false, "report what would be taken, and write nothing")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	cmd.Flags().BoolVar(&skip, "skip", false, "import nothing, and stop being reminded")
+	cmd.MarkFlagsMutuallyExclusive("skip", "dry-run")
+	return cmd
+}
+
+// withStore takes no lock, so a gateway may be running.
+func withStore(ctx context.Context, cfg *config.Config, use func(store.Store) error) error {
+	db, err := host.OpenStore(ctx, cfg)
+	if err != nil {
+		return err
+	}
+	return errors.Join(use(db), db.Close())
+}
+
+func run(ctx context.Context, h *host.Host, cfg *config.Config, dry bool) (_ *Report, err error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt)
+	defer stop()
+	bar, scratch := newBar(h.Stderr), host.OwnDir(cfg)
+	defer bar.clear()
+	m := &mover{Host: h, cfg: cfg, dry: dry, progress: bar.show}
+	use := func(db store.Store) error {
+		m.db = db
+		return m.run(ctx, scratch)
+	}
+	if dry { // which holds no lock, and so shares no directory
+		if scratch, err = os.MkdirTemp("", "openclaw-import-"); err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(scratch)
+	}
+	switch _, unused := os.Stat(host.OwnDir(cfg)); {
+	case !dry:
+		err = host.WithState(ctx, cfg, use)
+	case unused != nil:
+		err = use(store.NewMemory())
+	default:
+		err = withStore(ctx, cfg, use)
+	}
+	switch {
+	case errors.Is(err, host.ErrLocked) || errors.Is(err, store.ErrClaimed) || errors.Is(err, store.ErrClaimLost):
+		return nil, fmt.Errorf("%w, and would not see all that is imported; stop it first. For the service, run: %[2]s gateway stop && %[2]s import && %[2]s gateway start", host.ErrLocked, h.Program())
+	case err != nil && ctx.Err() != nil:
+		return nil, frame.Stopped.Errorf("the import was stopped; to go on from there, run: %s import", h.Program())
+	}
+	return &m.report, err
+}
