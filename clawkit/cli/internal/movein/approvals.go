@@ -50,7 +50,9 @@ func (m *mover) approvals(ctx context.Context) error {
 				}
 			}
 		}
-		if len(rules) > 0 {
+		var set []oldstate.Allowed
+		_ = m.written.Get(m.execKey(agent, "allowlist"), &set) // unset is empty
+		if rules = slices.DeleteFunc(rules, func(rule oldstate.Allowed) bool { return slices.Contains(set, rule) }); len(rules) > 0 {
 			list, _ := json.Marshal(rules) // of strings
 			m.report.leave(count(len(rules), approvalKind)+" of the agent "+agent.ID, "patterns belong in the config here, under a key that OpenClaw refuses; to add them, run: %s --merge",
 				m.setting(m.execKey(agent, "allowlist"), string(list)))

@@ -111,6 +111,12 @@ func (c *conversation) isReplaced() bool {
 }
 
 func (c *conversation) event(ctx context.Context, e *oldstate.Event) error {
+	if e.AfterDamage { // which may have been anyone's message, so the next answer goes to no guest
+		if err := c.release(ctx); err != nil {
+			return err
+		}
+		c.turn = turn{open: true}
+	}
 	isMessage := e.Type == "message"
 	if isMessage && e.Message.Role == "assistant" && c.held != nil && strings.TrimSpace(e.Message.Content.Text()) == "HEARTBEAT_OK" && len(callsOf(e.Message.Content)) == 0 {
 		c.held, isMessage = nil, false

@@ -145,13 +145,13 @@ func (t Transcript) links(ctx context.Context, progress func(int64), use func(in
 
 // Walk gives each event of the branch to use, and returns its first error. Whole is false if the transcript could not be read to its end.
 func (b *Branch) Walk(ctx context.Context, progress func(int64), use func(*Event) error) (whole bool, failed error) {
-	t, spans, next := b.transcript, b.spans, 1
+	t, spans, next, damaged := b.transcript, b.spans, 1, false
 	if t.read == nil {
 		return true, nil
 	}
 	err := t.read(ctx, func(r record) error {
 		progress(r.size)
-		e := &Event{Number: r.number, Kept: b.kept[r.number]}
+		e := &Event{Number: r.number, Kept: b.kept[r.number], AfterDamage: damaged}
 		if next = r.number + 1; r.err == nil {
 			r.err = decode(r.text, e)
 		}
@@ -161,8 +161,8 @@ func (b *Branch) Walk(ctx context.Context, progress func(int64), use func(*Event
 		for len(spans) > 0 && spans[0][1] < r.number {
 			spans = spans[1:]
 		}
-		switch {
-		case r.err != nil:
+		switch damaged = r.err != nil; {
+		case damaged:
 			t.state.Damaged(fmt.Sprint(t.name, r.number), r.err)
 		case len(spans) > 0 && spans[0][0] <= r.number:
 			if e.KeepFrom = b.Numbers[e.FirstKeptEntryID]; e.FirstKeptEntryIndex != nil {

@@ -13,6 +13,8 @@ type Event struct {
 	// Kept is whether a later compaction or reset keeps the messages from here on, and KeepFrom is the Number of that event.
 	Kept     bool `json:"-"`
 	KeepFrom int  `json:"-"`
+	// AfterDamage is whether what came just before it could not be read.
+	AfterDamage bool `json:"-"`
 
 	Timestamp Time
 	Message   Message

@@ -1,0 +1,166 @@
+//go:build unix
+
+package main
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"github.com/clawkit-go/openclaw/clawkit/channel/telegram/telegramtest"
+)
+
+// leaveOpenClaw writes the databases of a real OpenClaw. As it leaves them, one has all its rows in its log.
+func (h *home) leaveOpenClaw() {
+	for dump, name := range map[string]string{"state.sql": "state/openclaw.sqlite", "agent.sql": "agents/main/agent/openclaw-agent.sqlite"} {
+		text, err := os.ReadFile("testdata/openclaw-2026.9.6/" + dump)
+		h.must(err)
+		live := filepath.Join(h.TempDir(), "db")
+		db, err := sql.Open("sqlite", live)
+		h.must(err)
+		_, err = db.ExecContext(h.ctx, "PRAGMA journal_mode = WAL; BEGIN;"+strings.ReplaceAll(string(text), "7000000001", fmt.Sprint(telegramtest.BotID))+"COMMIT")
+		h.must(err)
+		if dump == "agent.sql" {
+			h.must(db.Close())
+		}
+		for _, end := range []string{"", "-wal", "-shm"} {
+			if data, err := os.ReadFile(live + end); err == nil {
+				h.write(name+end, string(data))
+			}
+		}
+		h.must(db.Close())
+	}
+	h.configure(`allowFrom: [101, 102], groups: { "*": {} }`, `commands: { ownerAllowFrom: ["telegram:101"] }, auth: { profiles: { "anthropic:manual": { mode: "api_key" } } },
+		agents: { defaults: { model: "fake/one" } },`)
+}
+
+// theirs describes each file that is not ours.
+func (h *home) theirs() (all string) {
+	h.must(filepath.WalkDir(h.path(""), func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.Name() == "clawkit" {
+			return cmp.Or(err, fs.SkipDir)
+		}
+		if info, _ := entry.Info(); !entry.IsDir() {
+			data, _ := os.ReadFile(name)
+			all += fmt.Sprintf("%s %v %x\n", name, info.ModTime(), sha256.Sum256(data))
+		}
+		return nil
+	}))
+	return all
+}
+
+// heard checks the model's last request for each part, or for its absence if it starts with "!".
+func (h *home) heard(parts ...string) {
+	h.Helper()
+	all := h.model.Requests()
+	body := string(all[len(all)-1].Body)
+	for _, part := range parts {
+		if part, absent := strings.CutPrefix(part, "!"); strings.Contains(body, part) == absent {
+			h.Errorf("want %q to be there: %v, in:\n%s", part, !absent, body)
+		}
+	}
+}
+
+func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
+	const waiting, took = "waiting to be imported", "4 sessions, 46 messages, 1 compaction, 1 auth profile, 3 jobs, 1 heartbeat checklist, 1 paired sender"
+	h := newHome(t, echo)
+	h.run("import", "", 1, "has stored nothing")
+	h.leaveOpenClaw()
+	before := h.theirs()
+	h.run("import --dry-run", "", 0, "Nothing was written", took)
+	if _, err := os.Stat(h.path("clawkit")); err == nil {
+		t.Error("the dry run made our directory")
+	}
+	g := h.gateway()
+	h.logs(g, waiting, 1)
+	h.ask(101, "I have moved", "re:moved")
+	h.run("import", "", 1, "gateway stop")
+	h.run("import --dry-run", "", 0, took)
+	g.kill()
+
+	report := h.run("import", "", 0, took, "1 device", "Memory Dreaming")
+	h.run("import --json", "", 0, `"taken": {}`)
+	if after := h.theirs(); after != before || strings.Contains(report, "sk-ant") {
+		t.Errorf("OpenClaw's files were\n%s\nand are\n%s\nafter\n%s", before, after, report)
+	}
+	h.run("models status", "", 0)
+	h.run("models auth list", "", 0, "anthropic:manual")
+
+	answered := telegramtest.Direct(101, "OpenClaw has answered this")
+	answered["message_id"] = 1072
+	h.telegram.Push(answered)
+	g = h.gateway()
+	h.ask(101, "what do you know", "re:know")
+	h.heard("cat is called Miso", "sister is called Ana", "under the blue pot", "water the tomatoes", "I have moved", "!My cat", "!birthday", "!has answered this")
+	h.ask(102, "and of me", "re:me")
+	h.heard("bike is red", "birthday is in May", "!Miso", "!blue pot", "!bees")
+	h.ask(999, "still paired", "re:paired")
+	h.heard("I keep bees")
+	h.telegram.Push(telegramtest.Group(-1001234567890, 101, "@"+telegramtest.Username+" and here"))
+	h.next("re:here")
+	h.heard("peas on Monday", "!beans")
+	h.run("devices list", "", 0, "shed")
+	h.run("cron list", "", 0, "water", "dentist")
+	h.run("cron run briefing --wait", "", 0, "re:news")
+	h.next("re:news")
+	if strings.Contains(g.log.String(), waiting) || len(h.model.Refusals()) > 0 {
+		t.Errorf("the import still waits, or the model refused: %q", h.model.Refusals())
+	}
+
+	h.run("config set agents.defaults.heartbeat.every 1s", "", 0)
+	h.next("re:temperature")
+	h.write("workspace/HEARTBEAT.md", "- Feed the cat")
+	for !strings.Contains(h.next(), "re:cat") {
+	}
+}
+
+func TestEachSettingThatTheImportNamesIsTaken(t *testing.T) {
+	h := newHome(t, echo)
+	h.leaveOpenClaw()
+	patch := strings.NewReplacer("<channel>", "telegram", "<id>", "102", "<port>", "3000", "<", "", ">", "", "'", "")
+	settings := regexp.MustCompile(`(?m)openclaw (config set .*)$`).FindAllStringSubmatch(h.run("import", "", 0), -1)
+	for _, setting := range settings {
+		h.run(patch.Replace(setting[1]), "", 0)
+	}
+	h.run("tools explain exec --guest telegram:102", "", 0, "yes")
+	if out := h.run("config validate", "", 0); len(settings) < 9 || strings.Contains(out, "no effect") || strings.Contains(out, "unknown") {
+		t.Errorf("after %d settings: %s", len(settings), out)
+	}
+	if again := h.run("import", "", 0); strings.Count(again, "config set") > 1 { // no one setting gives commands all keys
+		t.Errorf("what has been set is still listed:\n%s", again)
+	}
+}
+
+func TestFirstStartInATerminalOffersTheImportOnce(t *testing.T) {
+	for answer, want := range map[string]string{"\r": "Imported 4 sessions", "n\r": "To do it later"} {
+		t.Run(want, func(t *testing.T) {
+			h := newHome(t, echo)
+			h.leaveOpenClaw()
+			for _, asks := range []bool{true, false} {
+				g := &gateway{Cmd: h.command("gateway")}
+				tty, err := pty.Start(g.Cmd)
+				h.must(err)
+				h.Cleanup(func() { g.kill(); _ = tty.Close() })
+				go func() { _, _ = io.Copy(&g.log, tty) }()
+				if asks {
+					h.logs(g, "Import them now?", 1)
+					h.logs(g, "> ", 1)
+					fmt.Fprint(tty, answer)
+					h.logs(g, want, 1)
+				}
+				h.logs(g, running, 1)
+				g.kill()
+			}
+		})
+	}
+}
