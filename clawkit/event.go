@@ -44,6 +44,8 @@ type Event struct {
 	Session string
 	// Run and Agent are set for the events of a run.
 	Run, Agent string
+	// Aside is set at the start of a run that goes on beside the session's own, and is not logged.
+	Aside bool
 
 	// Text is the new part for TextAdded, what is left for TextWithdrawn, and for
 	// RunEnded all that was said. A blank line parts words before and after a tool.

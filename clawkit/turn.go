@@ -177,7 +177,7 @@ func (t *turn) run(ctx context.Context) (r reply, err error) {
 	if errand := t.lead.Errand; errand != nil && errand.Cheap && t.lead.Settings.Model == "" {
 		model = cmp.Or(t.agent.CheapModel, model)
 	}
-	t.emit(t.lead, Event{Kind: RunStarted})
+	t.emit(t.lead, Event{Kind: RunStarted, Aside: t.lead.Command == doAside})
 	t.asker = t.caller(t.agent, model, t.lead)
 	t.tools = t.toolsFor(ctx, t.agent, t.asker, t.lead, t.settings)
 	t.system = paragraphs(t.systemPrompt(ctx, t.agent, t.lead, t.asker, t.tools), t.speechMode().Prompt())

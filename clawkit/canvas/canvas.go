@@ -15,6 +15,7 @@ import (
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/plugin"
+	"github.com/clawkit-go/openclaw/clawkit/protocol"
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
@@ -73,6 +74,18 @@ func idOf(secret string) string { return fmt.Sprintf("%.16x", sha256.Sum256([]by
 
 func pageKey(id string) string     { return "canvas/page/" + id }
 func linksKey(agent string) string { return "canvas/links/" + agent }
+
+func (l link) path() string { return Path + l.Secret + "/" }
+
+// Pages lists an agent's pages, the one changed last first. Each path is the key to its page.
+func (h *Host) Pages(ctx context.Context, agent string) (pages []protocol.CanvasPage, _ error) {
+	var links []link
+	err := h.load(ctx, linksKey(agent), &links)
+	for _, l := range slices.Backward(links) {
+		pages = append(pages, protocol.CanvasPage{Name: l.Name, Path: l.path()})
+	}
+	return pages, err
+}
 
 func (h *Host) load(ctx context.Context, key string, into any) error {
 	data, err := h.Values.Value(ctx, key)

@@ -26,7 +26,7 @@ const (
 	// With no allow-same-origin, each document has an origin of its own, which the gateway refuses.
 	isolated = "sandbox allow-scripts allow-forms; default-src 'none'; form-action 'none'; base-uri 'none'; "
 	// The frame's frame-src also keeps the content from leaving for another site.
-	framePolicy   = isolated + "script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; frame-src 'self'; frame-ancestors 'none'"
+	framePolicy   = isolated + "script-src 'unsafe-inline'; style-src 'unsafe-inline'; connect-src 'self'; frame-src 'self'; frame-ancestors 'self'"
 	contentPolicy = isolated + "script-src 'unsafe-inline' 'unsafe-eval' %[1]s %[2]s; style-src 'unsafe-inline' %[1]s; img-src data: blob: %[1]s; media-src data: blob: %[1]s; font-src data: %[1]s; connect-src data: %[1]s"
 
 	maxAction        = 64 << 10

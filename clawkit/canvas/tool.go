@@ -52,7 +52,7 @@ func (h *Host) use(ctx context.Context, a toolArgs) (string, error) {
 	if err != nil || a.Action == "remove" {
 		return "Removed.", err
 	}
-	path := Path + secret + "/"
+	path := link{Secret: secret}.path()
 	text := "Give the owner this link, and nobody else: " + h.Origin() + path + "\nIt stays the same, and updates by itself."
 	if shownOn, err := h.show(ctx, a.Node, path); err != nil {
 		text += "\nIt is not shown on a node: " + err.Error()

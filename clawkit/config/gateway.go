@@ -34,8 +34,9 @@ type Gateway struct {
 	Err error
 
 	AllowedOrigins []string
-	// BasePath is empty, or starts with "/" and does not end with one.
-	BasePath string
+	// ControlUI is whether that is served, at BasePath, which is empty or starts with "/" and does not end with one.
+	ControlUI bool
+	BasePath  string
 	// ChatCompletions and Responses turn on those HTTP endpoints.
 	ChatCompletions, Responses bool
 	// AllowTools and DenyTools amend the tools that /tools/invoke refuses by default.
@@ -107,6 +108,7 @@ func (l *loader) gateway() (p pendingGateway) {
 		Port:             l.port(section.get("port")),
 		TrustedProxies:   prefixes(section.get("trustedProxies")),
 		AllowedOrigins:   origins(ui.get("allowedOrigins")),
+		ControlUI:        !ui.get("enabled").isFalse(),
 		BasePath:         strings.TrimSuffix("/"+strings.Trim(ui.get("basePath").str(), "/ "), "/"),
 		ChatCompletions:  endpoints.get("chatCompletions").later(anyKey).get("enabled").isTrue(),
 		Responses:        endpoints.get("responses").later(anyKey).get("enabled").isTrue(),

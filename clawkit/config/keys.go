@@ -25,7 +25,7 @@ const (
 
 	laterGateway = `tailscale allowRealIpFallback handshakeTimeoutMs channelHealthCheckMinutes channelStaleEventThresholdMinutes
 		channelMaxRestartsPerHour push terminal roles cliAgents webchat portals`
-	laterControlUI = `enabled root embedSandbox allowExternalEmbedUrls chatMessageMaxWidth toolTitles sessionObserver environment github
+	laterControlUI = `root embedSandbox allowExternalEmbedUrls chatMessageMaxWidth toolTitles sessionObserver environment github
 		automaticallyFetchFavicons communityInvite experimental allowInsecureAuth dangerouslyDisableDeviceAuth
 		dangerouslyAllowHostHeaderOriginFallback`
 	laterNodes  = `browser pluginTools allowSkills`

@@ -17,6 +17,7 @@ const (
 	bySecret credential = iota // the token or the password; in mode none, being on this machine
 	byProxy
 	byDeviceToken
+	byInvitation
 )
 
 // authenticate is the one login check, for WebSocket and HTTP. The origin has been checked.
@@ -59,6 +60,8 @@ func (p *policy) check(from peer, header http.Header, given protocol.Credentials
 		return bySecret, nil
 	case device.accepts(given.DeviceToken) || device.accepts(given.Token):
 		return byDeviceToken, nil
+	case given.BootstrapToken != "" && secret == "":
+		return 0, unauthorized(protocol.BootstrapTokenInvalid, "this sign-in link was used or has expired (get a new one)", "update_auth_credentials")
 	case given.DeviceToken != "":
 		return 0, unauthorized(protocol.DeviceTokenMismatch, "device token mismatch (log in with the gateway "+name+" to get a new one)", "update_auth_credentials")
 	case strings.TrimSpace(secret) == "":

@@ -35,6 +35,8 @@ type Options struct {
 	// Snapshot gives each login its Health, SessionDefaults, ConfigPath and StateDir, so it should be quick.
 	// The server fills in the rest, and leaves out what the client's scopes do not cover.
 	Snapshot func(ctx context.Context) protocol.Snapshot
+	// InvitationURL, if set, makes the link for the token of an invitation.
+	InvitationURL func(token string) string
 	// TickInterval is 30 seconds if zero.
 	TickInterval time.Duration
 }
@@ -51,16 +53,17 @@ type Server struct {
 	endLife context.CancelFunc
 	running sync.WaitGroup // sockets and handlers
 
-	policy   atomic.Pointer[policy]
-	methods  methods
-	routes   http.ServeMux
-	others   atomic.Pointer[OtherRoutes]
-	failures failures
-	lobby    lobby
-	devices  devices
-	invokes  invokes
-	outcomes outcomes
-	counts   counts
+	policy      atomic.Pointer[policy]
+	methods     methods
+	routes      http.ServeMux
+	others      atomic.Pointer[OtherRoutes]
+	failures    failures
+	lobby       lobby
+	devices     devices
+	invitations invitations
+	invokes     invokes
+	outcomes    outcomes
+	counts      counts
 
 	presenceDue                    atomic.Bool
 	presenceVersion, healthVersion atomic.Int64
@@ -101,6 +104,7 @@ func New(options Options) (*Server, error) {
 	s.HandleHTTP("GET /metrics", http.HandlerFunc(s.serveMetrics))
 	s.servePresence()
 	s.serveDevices()
+	s.serveInvitations()
 	s.serveNodes()
 	s.Announce(protocol.Challenge.Name, protocol.Tick.Name, protocol.Shutdown.Name)
 	return s, nil

@@ -66,7 +66,10 @@ func (s *Server) logIn(ctx context.Context, from peer, header http.Header, nonce
 	}
 	granted := s.devices.grant(l.deviceID, l.role)
 	var refusal *protocol.Error
-	if l.by, refusal = s.authenticate(p, from, header, params.Auth, granted); refusal != nil {
+	invited := l.deviceID != "" && l.role == protocol.Operator && s.invitations.redeem(params.Auth.BootstrapToken, p)
+	if invited && (p.mode == AuthToken || p.mode == AuthPassword) { // the other modes admit by where a client is, and no link changes that
+		l.by = byInvitation
+	} else if l.by, refusal = s.authenticate(p, from, header, params.Auth, granted); refusal != nil {
 		return refuse(refusal)
 	}
 
@@ -83,7 +86,7 @@ func (s *Server) logIn(ctx context.Context, from peer, header http.Header, nonce
 		}
 		return l, protocol.Grant{Role: l.role, Scopes: l.scopes, DeviceToken: token, IssuedAtMs: granted.issuedAt()}, nil
 	case l.deviceID != "":
-		silent := p.autoApproveLocal && l.by == bySecret && from.local() && (from.origin == "" || isWebUI(client))
+		silent := invited || p.autoApproveLocal && l.by == bySecret && from.local() && (from.origin == "" || isWebUI(client))
 		granted, err := s.pair(ctx, protocol.PairRequest{DeviceInfo: info, Role: l.role, Scopes: l.scopes}, silent)
 		if err != nil {
 			return refuse(err)

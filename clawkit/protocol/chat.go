@@ -63,6 +63,23 @@ type ChatHistoryResult struct {
 	SessionInfo   *Session      `json:"sessionInfo,omitzero"`
 	HasMore       bool          `json:"hasMore,omitzero"`
 	NextOffset    int           `json:"nextOffset,omitzero"`
+	// PendingInputs and InFlightRun come with the newest page.
+	PendingInputs []PendingInput `json:"pendingInputs,omitzero"`
+	InFlightRun   *InFlightRun   `json:"inFlightRun,omitzero"`
+}
+
+// PendingInput is a message that is stored, and not yet in the transcript.
+type PendingInput struct {
+	RunID   string  `json:"runId"`
+	Message Message `json:"message"`
+}
+
+// InFlightRun is the run that is going on. Text and Logged are as in [AgentData].
+type InFlightRun struct {
+	RunID  string `json:"runId"`
+	Seq    int    `json:"seq"` // of its last [AgentEvent]
+	Text   string `json:"text"`
+	Logged int    `json:"logged"`
 }
 
 // Message is one entry of a transcript.
@@ -70,6 +87,7 @@ type Message struct {
 	Role       string        `json:"role" jsonschema:"enum=user,enum=assistant,enum=toolResult,enum=system"`
 	Content    List[Content] `json:"content"`
 	Timestamp  int64         `json:"timestamp,omitzero"`
+	Seq        int64         `json:"seq,omitzero"` // its place in the transcript, from 1
 	Provider   string        `json:"provider,omitzero"`
 	Model      string        `json:"model,omitzero"`
 	Usage      *TokenUsage   `json:"usage,omitzero"`

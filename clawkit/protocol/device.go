@@ -6,6 +6,7 @@ var (
 	DevicePairApprove = Method[PairRequestParams, DevicePairApproveResult]{Name: "device.pair.approve", Scope: Pairing, Doc: "Grants a request. The caller must hold every scope that it asks for."}
 	DevicePairReject  = Method[PairRequestParams, DevicePairRejectResult]{Name: "device.pair.reject", Scope: Pairing, Doc: "Drops a request."}
 	DevicePairRemove  = Method[DeviceRef, DeviceRef]{Name: "device.pair.remove", Scope: Pairing, Doc: "Forgets a device and closes its connections."}
+	DeviceInvite      = Method[Empty, Invitation]{Name: "device.invite", Scope: Admin, Doc: "Makes a `bootstrapToken`, with which one operator's device can log in and is approved."}
 	DeviceTokenRotate = Method[DeviceTokenRotateParams, DeviceTokenRotateResult]{Name: "device.token.rotate", Scope: Pairing, Doc: "Replaces a device's token. Only that device is told the new one."}
 	DeviceTokenRevoke = Method[DeviceTokenRevokeParams, DeviceTokenRevokeResult]{Name: "device.token.revoke", Scope: Pairing, Doc: "Withdraws a role and its token from a device, until it pairs again."}
 
@@ -118,4 +119,12 @@ type PairResolvedEvent struct {
 	DeviceID  string `json:"deviceId"`
 	Decision  string `json:"decision" jsonschema:"enum=approved,enum=rejected"`
 	TS        int64  `json:"ts"`
+}
+
+// Invitation is the result of [DeviceInvite].
+type Invitation struct {
+	Token       string `json:"token"`
+	ExpiresAtMs int64  `json:"expiresAtMs"`
+	// URL, if the gateway has a Control UI, opens that and logs in.
+	URL string `json:"url,omitzero"`
 }

@@ -26,6 +26,7 @@ const (
 	RateLimited           Cause = "AUTH_RATE_LIMITED"
 	ScopeMismatch         Cause = "AUTH_SCOPE_MISMATCH"
 	DeviceTokenMismatch   Cause = "AUTH_DEVICE_TOKEN_MISMATCH"
+	BootstrapTokenInvalid Cause = "AUTH_BOOTSTRAP_TOKEN_INVALID"
 	TokenMissing          Cause = "AUTH_TOKEN_MISSING"
 	TokenMismatch         Cause = "AUTH_TOKEN_MISMATCH"
 	TokenNotConfigured    Cause = "AUTH_TOKEN_NOT_CONFIGURED"
@@ -41,6 +42,9 @@ const (
 	SignatureExpired      Cause = "DEVICE_AUTH_SIGNATURE_EXPIRED"
 	DeviceIDMismatch      Cause = "DEVICE_AUTH_DEVICE_ID_MISMATCH"
 	PublicKeyInvalid      Cause = "DEVICE_AUTH_PUBLIC_KEY_INVALID"
+
+	// ConfirmationRequired has a question for the user as its reason.
+	ConfirmationRequired Cause = "CONFIRMATION_REQUIRED"
 )
 
 // Error is a failed request, as it goes over the wire.

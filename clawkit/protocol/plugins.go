@@ -1,7 +1,16 @@
 package protocol
 
-// PluginsList lists plugins.
-var PluginsList = Method[Empty, PluginsListResult]{Name: "plugins.list", Scope: Read, Doc: "Lists the plugins, whether or not they are on."}
+// Plugins.
+var (
+	PluginsList   = Method[Empty, PluginsListResult]{Name: "plugins.list", Scope: Read, Doc: "Lists the plugins, whether or not they are on."}
+	PluginsSwitch = Method[PluginsSwitchParams, SetupResult]{Name: "plugins.switch", Scope: Admin, Doc: "Turns a plugin on or off."}
+)
+
+// PluginsSwitchParams are the params of [PluginsSwitch].
+type PluginsSwitchParams struct {
+	PluginID string `json:"pluginId" jsonschema:"minLength=1"`
+	Switch
+}
 
 // PluginsListResult is the result of [PluginsList].
 type PluginsListResult struct {

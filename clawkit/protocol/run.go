@@ -96,7 +96,7 @@ type AgentWaitResult struct {
 type AgentEvent struct {
 	RunID  string    `json:"runId"`
 	Seq    int       `json:"seq"` // counts within the run
-	Stream string    `json:"stream" jsonschema:"enum=lifecycle,enum=assistant,enum=tool"`
+	Stream string    `json:"stream" jsonschema:"enum=lifecycle,enum=assistant,enum=tool,enum=compaction,enum=fallback"`
 	TS     int64     `json:"ts"`
 	Data   AgentData `json:"data"`
 }
@@ -110,11 +110,15 @@ type AgentData struct {
 	StartedAt int64  `json:"startedAt,omitzero"`
 	EndedAt   int64  `json:"endedAt,omitzero"`
 	Aborted   bool   `json:"aborted,omitzero"`
+	Aside     bool   `json:"aside,omitzero"` // at the start: it runs beside the session's own run, and leaves nothing in the transcript
 	Error     string `json:"error,omitzero"`
 
 	Text    string `json:"text,omitzero"` // the whole reply so far
 	Delta   string `json:"delta,omitzero"`
 	Replace bool   `json:"replace,omitzero"`
+	Logged  int    `json:"logged,omitzero"` // how many UTF-16 units at the start of Text are in the transcript
+
+	Model string `json:"model,omitzero"` // fallback: the one whose call failed, with the class of its Error
 
 	Name       string          `json:"name,omitzero"`
 	ToolCallID string          `json:"toolCallId,omitzero"`

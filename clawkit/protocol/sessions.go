@@ -11,6 +11,8 @@ var (
 	SessionsDescribe            = Method[SessionsDescribeParams, SessionsDescribeResult]{Name: "sessions.describe", Scope: Read, Doc: "Returns one session, or null."}
 	SessionsResolve             = Method[SessionsResolveParams, SessionsResolveResult]{Name: "sessions.resolve", Scope: Read, Doc: "Finds a session's full key by key, id or label.",
 		Ignored: "shortId slugHint spawnedBy includeGlobal includeUnknown reference"}
+	SessionsSearch = Method[SessionsSearchParams, SessionsSearchResult]{Name: "sessions.search", Scope: Read, Doc: "Finds words in what was said since each session's last reset, the latest sessions first. It looks for two seconds at most."}
+	SessionsExport = Method[SessionRef, SessionsExportResult]{Name: "sessions.export", Scope: Read, Doc: "Returns a session's whole log as Markdown."}
 
 	SessionsChanged = Event[SessionsChangedEvent]{Name: "sessions.changed", Scope: Read, Doc: "A session changed. For those who called `sessions.subscribe`."}
 	SessionMessage  = Event[SessionMessageEvent]{Name: "session.message", Scope: Read, Doc: "A transcript grew. For that session's subscribers."}
@@ -120,6 +122,37 @@ type SessionsResolveResult struct {
 	AgentID string `json:"agentId,omitzero"`
 }
 
+// SessionsSearchParams are the params of [SessionsSearch].
+type SessionsSearchParams struct {
+	Query       string   `json:"query" jsonschema:"minLength=1,maxLength=4096"`
+	AgentID     string   `json:"agentId,omitzero"`
+	SessionKeys []string `json:"sessionKeys,omitzero"`
+	Limit       int      `json:"limit,omitzero" jsonschema:"minimum=1,maximum=25"`
+}
+
+// SessionsSearchResult is the result of [SessionsSearch].
+type SessionsSearchResult struct {
+	Results   List[SearchHit] `json:"results"`
+	Truncated bool            `json:"truncated,omitzero"`
+}
+
+// SearchHit is a message that holds every word of a query.
+type SearchHit struct {
+	SessionKey string  `json:"sessionKey"`
+	SessionID  string  `json:"sessionId"`
+	MessageID  string  `json:"messageId"`
+	Role       string  `json:"role" jsonschema:"enum=user,enum=assistant"`
+	Timestamp  int64   `json:"timestamp"`
+	Snippet    string  `json:"snippet"`
+	Score      float64 `json:"score"` // always 1
+}
+
+// SessionsExportResult is the result of [SessionsExport].
+type SessionsExportResult struct {
+	Key      string `json:"key"`
+	Markdown string `json:"markdown"`
+}
+
 // SessionsChangedEvent is the payload of [SessionsChanged].
 type SessionsChangedEvent struct {
 	SessionKey string   `json:"sessionKey"`
@@ -137,4 +170,5 @@ type SessionMessageEvent struct {
 	Message    Message `json:"message"`
 	MessageID  string  `json:"messageId,omitzero"`
 	MessageSeq int64   `json:"messageSeq,omitzero"`
+	RunID      string  `json:"runId,omitzero"`
 }

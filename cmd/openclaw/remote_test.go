@@ -130,7 +130,7 @@ func TestRemoteCommandsAsANewUser(t *testing.T) {
 	o.expect("config get channels.telegram.botToken", 0, "REDACTED")
 	o.expect("agents list", 0, "main")
 	o.expect("models list", 0, "fake/two")
-	if out := o.expect("dashboard --no-open", 0, "http://"+o.address+"/", "no Control UI"); strings.Contains(out, o.token()) {
+	if out := o.expect("dashboard --no-open", 0, "http://"+o.address+"/#/sign-in?token="); strings.Contains(out, o.token()) {
 		t.Error("the token is shown")
 	}
 	for _, args := range []string{"status", "gateway health", "sessions list", "devices list", "why", "why dead", "channels status"} {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,15 +62,4 @@ func (p *Program) probeCommand() *cobra.Command {
 			return nil
 		})
 	})
-}
-
-func (p *Program) dashboardCommand() *cobra.Command {
-	return p.online("dashboard", "Print the gateway's web address", cobra.NoArgs, func(_ context.Context, c *conn, _ []string) error {
-		address := "http" + strings.TrimPrefix(c.at.String(), "ws") + "/"
-		if p.json {
-			return p.printJSON(map[string]any{"ok": true, "url": address})
-		}
-		p.say("The gateway is at %s\nThis build has no Control UI, so no browser was opened. Use `%s chat` and `%[2]s status`.", address, p.program())
-		return nil
-	}, func(f *pflag.FlagSet) { f.Bool("no-open", false, "do not open a browser") })
 }

@@ -13,8 +13,10 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
-// maxHistory is about the most bytes of text in one page of history.
-const maxHistory = 6 << 20
+const (
+	maxHistory      = 6 << 20 // about the most bytes of text in one page of history
+	maxPendingChars = 20_000
+)
 
 func (a *api) serveChat() {
 	serveCall(a, protocol.ChatSend, a.chatSend)
@@ -72,6 +74,11 @@ func (a *api) history(ctx context.Context, p protocol.ChatHistoryParams) (result
 		return result, err
 	}
 	result = protocol.ChatHistoryResult{SessionKey: info.Key, SessionID: info.SessionID, ThinkingLevel: info.ThinkingLevel, SessionInfo: &info, Defaults: a.defaults(info.AgentID)}
+	if p.Offset == 0 {
+		if result.PendingInputs, result.InFlightRun, err = a.unfinished(ctx, info.Key); err != nil {
+			return result, err
+		}
+	}
 	// Small pages, so that one of long messages can end early and the next still begins at the right place.
 	const page = 25
 	next, last, size := p.Offset, p.Offset+cmp.Or(p.Limit, 200), 0
@@ -91,4 +98,26 @@ func (a *api) history(ctx context.Context, p protocol.ChatHistoryParams) (result
 		result.NextOffset = next
 	}
 	return result, nil
+}
+
+// unfinished returns what a session has besides its transcript. It is read before that,
+// so that what is committed meanwhile is seen twice and not never.
+func (a *api) unfinished(ctx context.Context, key string) (pending []protocol.PendingInput, going *protocol.InFlightRun, err error) {
+	if r := a.runs.current(key); r != nil {
+		r.mu.Lock()
+		going = &protocol.InFlightRun{RunID: r.id, Seq: r.agentSeq, Text: r.text.String(), Logged: r.loggedUnits}
+		r.mu.Unlock()
+	}
+	inputs, err := a.bot.Store().Waiting(ctx, key)
+	for _, in := range inputs {
+		if in.Logged || in.Command != "" || in.Errand != nil || in.Report != "" {
+			continue
+		}
+		m := protocol.TextMessage("user", shorten(in.Message.Untrusted.Text, maxPendingChars), millis(in.Message.Time))
+		for _, file := range in.Message.Files {
+			m.Content = append(m.Content, protocol.Content{Type: "file", Name: file.Name, MIMEType: file.MIME})
+		}
+		pending = append(pending, protocol.PendingInput{RunID: in.Run, Message: *m})
+	}
+	return pending, going, err
 }

@@ -21,7 +21,7 @@ const maxEnclosed = 12 << 20
 // message converts an entry, with each text cut to maxChars unless that is zero. Images are named, not sent.
 func message(entry store.Entry, maxChars int) protocol.Message {
 	m := entry.Message
-	out := protocol.Message{Role: string(m.Role), Timestamp: millis(entry.Time), ToolCallID: m.CallID, ToolName: m.ToolName, IsError: m.IsError}
+	out := protocol.Message{Role: string(m.Role), Timestamp: millis(entry.Time), Seq: entry.Number + 1, ToolCallID: m.CallID, ToolName: m.ToolName, IsError: m.IsError}
 	switch m.Role {
 	case llm.Tool:
 		out.Role = "toolResult"
@@ -52,6 +52,10 @@ func shorten(text string, maxChars int) string {
 		}
 	}
 	return text
+}
+
+func oneLine(text string, maxChars int) string {
+	return shorten(strings.Join(strings.Fields(shorten(text, 4*maxChars)), " "), maxChars)
 }
 
 func arguments(call llm.ToolCall) json.RawMessage {

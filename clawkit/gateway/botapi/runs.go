@@ -15,9 +15,10 @@ const keptRuns = 1000
 
 // runs knows the runs that are going on, and the last that ended.
 type runs struct {
-	mu    sync.Mutex
-	byID  map[string]*run
-	ended []string // oldest first
+	mu        sync.Mutex
+	byID      map[string]*run
+	ended     []string        // oldest first
+	bySession map[string]*run // the one that writes its transcript
 }
 
 type run struct {
@@ -31,11 +32,12 @@ type run struct {
 	end            clawkit.Event
 
 	// The text stream.
-	text              strings.Builder
-	sent              int  // how much of text has been published
-	replace           bool // what was published has been withdrawn
-	pause             *time.Timer
-	chatSeq, agentSeq int
+	text                strings.Builder
+	sent                int  // how much of text has been published
+	logged, loggedUnits int  // how much of it is in the transcript, in bytes and in UTF-16
+	replace             bool // what was published has been withdrawn
+	pause               *time.Timer
+	chatSeq, agentSeq   int
 }
 
 func (rs *runs) get(id string) *run {
@@ -54,10 +56,26 @@ func (rs *runs) open(id string) (r *run, isNew bool) {
 	return r, isNew
 }
 
-func (rs *runs) retire(id string) {
+func (rs *runs) current(session string) *run {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
-	if rs.ended = append(rs.ended, id); len(rs.ended) > keptRuns {
+	return rs.bySession[session]
+}
+
+// begin and retire need r.mu.
+func (rs *runs) begin(r *run) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	rs.bySession[r.session] = r
+}
+
+func (rs *runs) retire(r *run) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	if rs.bySession[r.session] == r {
+		delete(rs.bySession, r.session)
+	}
+	if rs.ended = append(rs.ended, r.id); len(rs.ended) > keptRuns {
 		delete(rs.byID, rs.ended[0])
 		rs.ended = rs.ended[1:]
 	}

@@ -18,6 +18,8 @@ import (
 func (a *api) serveSessions() {
 	serve(a, protocol.SessionsList, a.list)
 	serve(a, protocol.SessionsResolve, a.resolve)
+	serve(a, protocol.SessionsSearch, a.search)
+	serve(a, protocol.SessionsExport, a.export)
 	serve(a, protocol.SessionsDescribe, func(ctx context.Context, p protocol.SessionsDescribeParams) (result protocol.SessionsDescribeResult, err error) {
 		state, err := a.state(ctx, p.AgentID, p.Key)
 		if err == nil && state.Exists() {
@@ -126,18 +128,18 @@ func (a *api) list(ctx context.Context, p protocol.SessionsListParams) (result p
 }
 
 func (a *api) addTexts(ctx context.Context, row *protocol.Session, state store.Session, title, last bool) (err error) {
-	excerpt := func(skip, chars int) string {
+	preview := func(skip, chars int) string {
 		entries, _, failed := a.bot.History(ctx, state.Key, 1, skip)
 		if err = cmp.Or(err, failed); len(entries) == 0 {
 			return ""
 		}
-		return shorten(strings.Join(strings.Fields(shorten(entries[0].Message.Text, 4*chars)), " "), chars)
+		return oneLine(entries[0].Message.Text, chars)
 	}
 	if title {
-		row.DerivedTitle = excerpt(int(state.End-state.Began)-1, 60)
+		row.DerivedTitle = preview(int(state.End-state.Began)-1, 60)
 	}
 	if last {
-		row.LastMessagePreview = excerpt(0, 200)
+		row.LastMessagePreview = preview(0, 200)
 	}
 	return err
 }

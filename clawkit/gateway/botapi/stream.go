@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 	"time"
+	"unicode/utf16"
 
 	"github.com/clawkit-go/openclaw/clawkit"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
@@ -28,9 +29,7 @@ func (a *api) hear(e clawkit.Event) {
 	case clawkit.ApprovalClosed:
 		gateway.Publish(a.server, protocol.ApprovalResolved, resolved(e.Approval))
 	case clawkit.MessageLogged:
-		if to := gateway.Topic(e.Session); a.server.Listeners(to) > 0 {
-			gateway.Publish(a.server, protocol.SessionMessage, protocol.SessionMessageEvent{SessionKey: e.Session, Message: message(e.Entry, 0)}, to)
-		}
+		a.messageLogged(e)
 	default:
 		r, _ := a.runs.open(e.Run)
 		r.mu.Lock()
@@ -42,11 +41,41 @@ func (a *api) hear(e clawkit.Event) {
 	}
 }
 
+// messageLogged first publishes the text of an answer, so that clients can swap that for the message.
+func (a *api) messageLogged(e clawkit.Event) {
+	event := protocol.SessionMessageEvent{SessionKey: e.Session, MessageSeq: e.Entry.Number + 1}
+	to := gateway.Topic(e.Session)
+	heard := a.server.Listeners(to) > 0
+	if r := a.runs.current(e.Session); r != nil {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if event.RunID = r.id; e.Entry.Message.Role == llm.Assistant {
+			if heard {
+				a.flush(r)
+			}
+			r.markLogged()
+		}
+	}
+	if heard {
+		event.Message = message(e.Entry, 0)
+		gateway.Publish(a.server, protocol.SessionMessage, event, to)
+	}
+}
+
+func (r *run) markLogged() {
+	for _, c := range r.text.String()[r.logged:] {
+		r.loggedUnits += utf16.RuneLen(c)
+	}
+	r.logged = r.text.Len()
+}
+
 func (a *api) advance(r *run, e clawkit.Event) {
 	switch e.Kind {
 	case clawkit.RunStarted:
-		r.started = time.Now()
-		a.step(r, "lifecycle", protocol.AgentData{Phase: "start", StartedAt: millis(r.started)})
+		if r.started = time.Now(); !e.Aside {
+			a.runs.begin(r)
+		}
+		a.step(r, "lifecycle", protocol.AgentData{Phase: "start", StartedAt: millis(r.started), Aside: e.Aside})
 		a.sessionChanged(r.session, "run-start")
 	case clawkit.TextAdded:
 		if r.text.WriteString(e.Text); r.pause == nil {
@@ -61,6 +90,12 @@ func (a *api) advance(r *run, e clawkit.Event) {
 		m := e.Entry.Message
 		result := map[string]any{"content": []protocol.Content{{Type: "text", Text: m.Text}}}
 		a.step(r, "tool", protocol.AgentData{Phase: "result", Name: m.ToolName, ToolCallID: m.CallID, Result: result, IsError: m.IsError}, gateway.Cap(protocol.CapToolEvents))
+	case clawkit.Compacted:
+		a.step(r, "compaction", protocol.AgentData{Phase: "end"})
+	case clawkit.ModelFailed:
+		if failed, ok := errors.AsType[*llm.Error](e.Err); ok {
+			a.step(r, "fallback", protocol.AgentData{Model: failed.Model, Error: string(failed.Class)})
+		}
 	case clawkit.RunEnded:
 		a.conclude(r, e)
 	}
@@ -71,8 +106,12 @@ func (r *run) setText(text string) {
 	if !strings.HasPrefix(text, r.text.String()[:r.sent]) {
 		r.sent, r.replace = 0, true
 	}
+	reworded := !strings.HasPrefix(text, r.text.String()[:r.logged])
 	r.text.Reset()
-	r.text.WriteString(text)
+	if r.text.WriteString(text); reworded { // the transcript has it, in the model's words
+		r.logged, r.loggedUnits = 0, 0
+		r.markLogged()
+	}
 }
 
 func (a *api) flushAndPause(r *run) {
@@ -92,7 +131,7 @@ func (a *api) flush(r *run) (published bool) {
 		return false
 	}
 	delta := text[r.sent:]
-	a.step(r, "assistant", protocol.AgentData{Text: text, Delta: delta, Replace: r.replace})
+	a.step(r, "assistant", protocol.AgentData{Text: text, Delta: delta, Replace: r.replace, Logged: r.loggedUnits})
 	a.chat(r, protocol.ChatEvent{State: protocol.ChatDelta, Message: protocol.TextMessage("assistant", text, now()), DeltaText: delta, Replace: r.replace})
 	r.sent, r.replace = len(text), false
 	return true
@@ -128,8 +167,8 @@ func (a *api) conclude(r *run, e clawkit.Event) {
 	if r.text.Reset(); !r.submitted && e.Err == nil {
 		r.end.Text = "" // nobody will ask for the answer of a chat app's run
 	}
-	r.sent = 0
-	a.runs.retire(r.id)
+	r.sent, r.logged, r.loggedUnits = 0, 0, 0
+	a.runs.retire(r)
 	close(r.done)
 }
 

@@ -86,3 +86,9 @@ func (s *Screen) Erase() {
 	fmt.Fprint(s.out, lineStart+strings.Repeat(up, rows-1)+clearBelow)
 	s.shown.Reset()
 }
+
+// IsTerminal reports whether a person reads or types a stream.
+func IsTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}

@@ -33,7 +33,7 @@ func (h *Host) WithBot(ctx context.Context, forPerson bool, use func(*config.Con
 		return err
 	}
 	return WithState(ctx, cfg, func(db store.Store) error {
-		bot, err := h.ReadyBot(ctx, cfg, db, log)
+		bot, err := h.ReadyBot(ctx, cfg, db, log, true)
 		if err != nil {
 			return err
 		}
@@ -41,8 +41,9 @@ func (h *Host) WithBot(ctx context.Context, forPerson bool, use func(*config.Con
 	})
 }
 
-// ReadyBot is [Host.Bot] for a bot that is about to run: it logs what is amiss, needs an agent with a model, and makes the workspaces.
-func (h *Host) ReadyBot(ctx context.Context, cfg *config.Config, db store.Store, log *slog.Logger) (*clawkit.Bot, error) {
+// ReadyBot is [Host.Bot] for a bot that is about to run: it logs what is amiss, and makes the workspaces.
+// An agent must have a model, unless none has been chosen and needsModel is false.
+func (h *Host) ReadyBot(ctx context.Context, cfg *config.Config, db store.Store, log *slog.Logger, needsModel bool) (*clawkit.Bot, error) {
 	for _, warning := range cfg.Warnings {
 		log.Warn(warning)
 	}
@@ -51,7 +52,11 @@ func (h *Host) ReadyBot(ctx context.Context, cfg *config.Config, db store.Store,
 		return nil, err
 	}
 	if len(modelless) == len(bot.Agents) {
-		return nil, modelless[0]
+		if needsModel || !errors.Is(modelless[0], ErrNoModel) {
+			return nil, modelless[0]
+		}
+		modelless = nil
+		log.Warn("no model is set up yet; choose one in the Control UI, or run: " + h.Program() + " onboard")
 	}
 	for _, err := range modelless {
 		log.Error("an agent has no model", "error", err)

@@ -11,17 +11,19 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
 	"github.com/clawkit-go/openclaw/clawkit/protocol"
+	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
 type api struct {
-	host    *host.Host
-	current func() *config.Config
-	reload  func(context.Context) error
+	host     *host.Host
+	pairings store.Pairings
+	current  func() *config.Config
+	reload   func(context.Context) error
 }
 
 // Mount adds the methods to server. Current returns the config in effect, and reload is called after each write.
-func Mount(server *gateway.Server, h *host.Host, current func() *config.Config, reload func(context.Context) error) {
-	a := api{h, current, reload}
+func Mount(server *gateway.Server, h *host.Host, pairings store.Pairings, current func() *config.Config, reload func(context.Context) error) {
+	a := api{h, pairings, current, reload}
 	gateway.Handle(server, protocol.ConfigGet, a.getConfig)
 	gateway.Handle(server, protocol.ConfigSet, a.setConfig)
 	gateway.Handle(server, protocol.ConfigApply, a.setConfig)
@@ -34,6 +36,9 @@ func Mount(server *gateway.Server, h *host.Host, current func() *config.Config, 
 	gateway.Handle(server, protocol.AgentsFilesGet, a.getFile)
 	gateway.Handle(server, protocol.AgentsFilesSet, a.setFile)
 	gateway.Handle(server, protocol.ModelsList, a.listModels)
+	gateway.Handle(server, protocol.SkillsStatus, a.listSkills)
+	gateway.Handle(server, protocol.SkillsUpdate, a.updateSkill)
+	a.serveSetup(server)
 }
 
 // edit saves a change and puts it into effect.
@@ -44,10 +49,14 @@ func (a api) edit(ctx context.Context, change func(*config.Editor) error) (confi
 	} else if err != nil {
 		return result, invalid(err)
 	}
+	return result, a.apply(ctx)
+}
+
+func (a api) apply(ctx context.Context) error {
 	if err := a.reload(ctx); err != nil {
-		return result, protocol.Errorf(protocol.Unavailable, "the config is saved, but is not in effect: %v", err)
+		return protocol.Errorf(protocol.Unavailable, "the config is saved, but is not in effect: %v", err)
 	}
-	return result, nil
+	return nil
 }
 
 func invalid(err error) error {

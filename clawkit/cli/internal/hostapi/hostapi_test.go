@@ -19,6 +19,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
 	"github.com/clawkit-go/openclaw/clawkit/protocol"
 	"github.com/clawkit-go/openclaw/clawkit/provider/openai"
+	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
 const original = `{ // once: COMMENT
@@ -50,7 +51,7 @@ func start(t *testing.T) *rig {
 	}
 	server, err := gateway.New(gateway.Options{Settings: gateway.Settings{Auth: gateway.Auth{Token: "t"}}})
 	must(t, errors.Join(err, h.Plugins.Load(openai.Plugin()), reload(t.Context())))
-	hostapi.Mount(server, h, r.current.Load, reload)
+	hostapi.Mount(server, h, store.NewMemory(), r.current.Load, reload)
 	web := httptest.NewServer(server)
 	t.Cleanup(web.Close)
 	dial := func(scope protocol.Scope) *client.Client {

@@ -79,15 +79,21 @@ func (m *manager) removeChannelCommand() *cobra.Command {
 	var a account
 	var erase bool
 	cmd := m.editing("remove [channel]", "Turn a chat account off, or delete its settings", cobra.MaximumNArgs(1), func(ctx context.Context, _ []string) error {
+		if !erase {
+			return m.turnOff(ctx, a)
+		}
 		return m.edit(ctx, func(e *config.Editor) (string, error) {
-			if erase {
-				return fmt.Sprintf("Deleted the %s.", a), m.removeAccount(ctx, e, a, true)
-			}
-			return fmt.Sprintf("Turned off the %s. Its settings stay; --delete removes them.", a), m.removeAccount(ctx, e, a, false)
+			return fmt.Sprintf("Deleted the %s.", a), m.removeAccount(ctx, e, a, true)
 		})
 	})
 	cmd.Flags().BoolVar(&erase, "delete", false, "delete its settings too")
 	return m.forAccount(cmd, &a)
+}
+
+func (m *manager) turnOff(ctx context.Context, a account) error {
+	return m.edit(ctx, func(e *config.Editor) (string, error) {
+		return fmt.Sprintf("Turned off the %s. Its settings stay; `channels remove --delete` removes them.", a), m.removeAccount(ctx, e, a, false)
+	})
 }
 
 func (m *manager) removeAccount(ctx context.Context, e *config.Editor, a account, erase bool) error {

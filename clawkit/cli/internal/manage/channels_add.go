@@ -25,6 +25,8 @@ type newAccount struct {
 	install bool
 	// interactive is whether a person can be asked.
 	interactive bool
+	// person, if set, is who links the account, in place of the one at the terminal.
+	person plugin.Terminal
 	// askAgain is whether what the config holds has failed.
 	askAgain, onboarding bool
 	// settings holds values by the plugin's own keys.
@@ -152,9 +154,9 @@ func (m *manager) tryAccount(ctx context.Context, draft *config.Editor, app plug
 		return ch, "", err
 	}
 	name, err := prober.Probe(ctx)
-	if err != nil && app.Login != nil && a.interactive && !m.dryRun {
+	if err != nil && app.Login != nil && (a.interactive || a.person != nil) && !m.dryRun {
 		if err = m.login(ctx, a, m.ChannelConfig(configured, slog.New(slog.DiscardHandler))); err == nil {
-			a.interactive = false
+			a.interactive, a.person = false, nil
 			return m.tryAccount(ctx, draft, app, a) // anew, as the login may have replaced the plugin
 		}
 	}

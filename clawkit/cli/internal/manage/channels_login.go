@@ -1,6 +1,7 @@
 package manage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -50,9 +51,10 @@ type missingPlugin interface {
 
 // login links an account, and first offers to install its plugin if there is only a stand-in.
 func (m *manager) login(ctx context.Context, a newAccount, settings plugin.ChannelConfig) error {
+	person := cmp.Or[plugin.Terminal](a.person, loginTerminal{m})
 	link := func() error {
 		if app, _ := plugin.Channels.Get(&m.Plugins, a.channel); app.Login != nil {
-			return app.Login(ctx, settings, loginTerminal{m})
+			return app.Login(ctx, settings, person)
 		}
 		return fmt.Errorf("%s has no login; see: %s plugins list", a.channel, m.Program())
 	}
@@ -64,10 +66,10 @@ func (m *manager) login(ctx context.Context, a newAccount, settings plugin.Chann
 	err = plugincmd.InstallMissing(ctx, m.Host, missing.PluginSource(), func(question string) error {
 		if a.install {
 			return nil
-		} else if _, ok := m.terminal(); !ok {
+		} else if _, ok := m.terminal(); !ok && a.person == nil {
 			return fmt.Errorf("%s There is no terminal to ask in; add --yes", question)
 		}
-		return m.confirm(ctx, question)
+		return person.Confirm(ctx, question)
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,8 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/workspace"
 )
 
+const usualName = "Assistant"
+
 // onboarding is one run of the wizard. A flag answers its question beforehand.
 type onboarding struct {
 	*manager
@@ -102,7 +104,7 @@ func (o *onboarding) run(ctx context.Context) error {
 	}
 	o.say("Saved %s.", cfg.File)
 	if !o.skipNotes {
-		if err := (&workspace.Workspace{Dir: agent.Workspace}).Seed(cmp.Or(o.name, "Assistant")); err != nil {
+		if err := (&workspace.Workspace{Dir: agent.Workspace}).Seed(cmp.Or(o.name, usualName)); err != nil {
 			return err
 		}
 		o.say("The assistant's notes, which you can edit, are in %s.", agent.Workspace)

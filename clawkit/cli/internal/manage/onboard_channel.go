@@ -72,9 +72,25 @@ func (o *onboarding) tryChannel(ctx context.Context) (err error) {
 		if err := o.writeAccount(e, app, a); err != nil || owner == "" {
 			return err
 		}
-		return errors.Join(admit(e, app, a.account, owner), include(e, "commands.ownerAllowFrom", a.channel+":"+owner))
+		return makeOwner(e, app, a.account, owner)
 	})
 	return nil
+}
+
+func makeOwner(e *config.Editor, app plugin.Channel, a account, id string) error {
+	return errors.Join(admit(e, app, a, id), include(e, "commands.ownerAllowFrom", a.channel+":"+id))
+}
+
+// ownerID reads an id as an allowlist would.
+func ownerID(app plugin.Channel, a account, typed string) (string, error) {
+	switch id := strings.TrimPrefix(strings.TrimSpace(typed), a.channel+":"); {
+	case id == "" || strings.Contains(id, "*"):
+		return "", errors.New("the owner is one user id")
+	case app.SenderID != nil:
+		return app.SenderID(id)
+	default:
+		return id, nil
+	}
 }
 
 // findToken takes the token from the app's variable if nothing else gives one. After a failure it offers to replace what it found.
@@ -122,11 +138,8 @@ func (o *onboarding) chooseOwner(ctx context.Context, draft *config.Editor, app 
 		if o.owner == "" && o.interactive() {
 			o.owner, err = o.findOwner(ctx, cfg, a)
 		}
-		switch id = strings.TrimPrefix(strings.TrimSpace(o.owner), a.channel+":"); {
-		case strings.Contains(id, "*"):
-			err = errors.New("the owner is one user id")
-		case id != "" && app.SenderID != nil:
-			id, err = app.SenderID(id)
+		if id = ""; err == nil && strings.TrimSpace(o.owner) != "" {
+			id, err = ownerID(app, a, o.owner)
 		}
 		return err
 	}, func() { o.owner = "" })

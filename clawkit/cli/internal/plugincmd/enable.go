@@ -13,6 +13,14 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/plugin/discover"
 )
 
+// Switch does what the commands enable and disable do.
+func Switch(ctx context.Context, h *host.Host, id string, on bool) error {
+	if on {
+		return (&run{Host: h}).enable(ctx, []string{id})
+	}
+	return (&run{Host: h}).disable(ctx, []string{id})
+}
+
 func (r *run) enable(ctx context.Context, args []string) error {
 	plugins := r.plugins()
 	i, err := r.find(plugins, args[0])

@@ -30,7 +30,7 @@ func (d *daemon) listen(ctx context.Context) (listener net.Listener, err error) 
 		return protocol.Snapshot{ConfigPath: cfg.File, StateDir: cfg.StateDir}
 	}
 	d.server, err = botapi.New(d.bot,
-		gateway.Options{Settings: d.current.Load().settings, Values: d.store, Logger: d.log, Version: d.version, Snapshot: snapshot},
+		gateway.Options{Settings: d.current.Load().settings, Values: d.store, Logger: d.log, Version: d.version, Snapshot: snapshot, InvitationURL: d.invitationURL},
 		botapi.Options{Version: d.version, Describe: d.describe, Heartbeat: d.heartbeat.Describe, Unstarted: func() []botapi.Unstarted { return d.current.Load().unstarted }})
 	if err != nil {
 		return nil, badSetting(cfg, "gateway", err.Error(), "correct it")
@@ -39,9 +39,10 @@ func (d *daemon) listen(ctx context.Context) (listener net.Listener, err error) 
 	d.canvas.Bot = d.bot
 	d.startAutomation(ctx)
 	gateway.Handle(d.server, protocol.LogsTail, d.logFile.tail)
-	hostapi.Mount(d.server, d.host, d.config, d.reload)
+	hostapi.Mount(d.server, d.host, d.store, d.config, d.reload)
 	d.mountHTTP()
 	gateway.Handle(d.server, protocol.PluginsList, d.listPlugins)
+	gateway.Handle(d.server, protocol.CanvasList, d.listPages)
 	d.mountPlugins(cfg)
 
 	address, err := cfg.Gateway.Host()

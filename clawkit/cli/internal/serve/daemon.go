@@ -119,6 +119,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	})
 	d.log.Info("the gateway is running", "address", listener.Addr().String(), "config", d.config().File)
 	d.advise(ctx)
+	d.showUI()
 	stopPlugins := d.startPlugins(ctx, listener.Addr().String())
 	defer d.boot(ctx)()
 	go d.openLate(ctx) // not waited for, as only the closing of its plugin ends an open that hangs
@@ -146,7 +147,9 @@ func (d *daemon) build(ctx context.Context, cfg *config.Config, old *generation,
 	if next.settings, err = settings(cfg); err != nil {
 		return nil, err
 	}
-	if next.bot, err = d.host.ReadyBot(ctx, cfg, d.store, d.log); err != nil {
+	// With no chat account, no message can be refused while the owner picks a model in the browser.
+	needsModel := len(cfg.Accounts) > 0 || !cfg.Gateway.ControlUI
+	if next.bot, err = d.host.ReadyBot(ctx, cfg, d.store, d.log, needsModel); err != nil {
 		return nil, err
 	}
 	if err := d.automate(ctx, next); err != nil {

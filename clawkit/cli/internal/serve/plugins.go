@@ -58,7 +58,7 @@ func (d *daemon) mountPlugins(cfg *config.Config) {
 				}), route.Value.Public
 			}
 		}
-		return nil, false
+		return d.uiRoute(path), true
 	})
 }
 

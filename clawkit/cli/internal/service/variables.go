@@ -56,7 +56,7 @@ func (c *controller) carryVariables(ctx context.Context) error {
 		err = cfg.Gateway.Err
 	}
 	if err == nil {
-		_, err = asService.ReadyBot(ctx, cfg, store.NewMemory(), slog.New(slog.DiscardHandler))
+		_, err = asService.ReadyBot(ctx, cfg, store.NewMemory(), slog.New(slog.DiscardHandler), true)
 	}
 	if err != nil {
 		return fmt.Errorf("the service could not start: %w", err)

@@ -5,15 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
-	"golang.org/x/term"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/display"
 )
 
 // Confirm asks the person at the terminal, and returns nil for yes.
 func Confirm(in io.Reader, out io.Writer, question string) error {
-	if file, ok := in.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !display.IsTerminal(in) {
 		return errors.New("there is no terminal to ask in; add --yes to go on")
 	}
 	fmt.Fprint(out, question+" [y/N] ")
