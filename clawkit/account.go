@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
@@ -44,9 +45,11 @@ type account struct {
 	cancel    context.CancelFunc
 	done      chan struct{}
 	menuStale chan struct{}
+	held      atomic.Bool // by this replica
 
-	mu     sync.Mutex
-	status AccountStatus
+	mu       sync.Mutex
+	status   AccountStatus
+	reported time.Time // when another replica last said that it holds it
 }
 
 // runAccounts makes these the running channels. Old ones end first, as an app may allow only one connection.
@@ -87,7 +90,7 @@ func (a *account) run(ctx context.Context) {
 		defer keeping.Wait()
 		defer a.cancel()
 	}
-	err := a.channel.Run(ctx, a)
+	err := a.receive(ctx)
 	if err == nil || ctx.Err() != nil {
 		return
 	}

@@ -18,11 +18,15 @@ import (
 func (s *Service) Approvals() *approval.Desk { return &s.approvals }
 
 func (s *Service) approvalChanged(r approval.Request, open bool) {
-	event := Event{Kind: ApprovalClosed, Session: r.Session, Run: r.Run, Agent: r.Agent, Approval: r}
+	event := Event{Kind: ApprovalClosed, Session: r.Session, Run: r.Run, Agent: r.Agent, Approval: r, Remote: r.Remote}
 	if open {
 		event.Kind = ApprovalOpened
 	}
-	s.watchers.tell(event)
+	if r.Remote {
+		s.tellRemote(event)
+	} else {
+		s.watchers.tell(event)
+	}
 }
 
 // approve asks in the chat that the run came from if that is the owner's, and otherwise in the owners' direct chats.
@@ -76,7 +80,7 @@ func (s *Service) askIn(ctx context.Context, chats []channel.Address, r approval
 		letters = append(letters, s.channels.Letters(channel.Outbound{To: chat, Text: text, Buttons: buttons})...)
 	}
 	_, err := s.store.Accept(ctx, store.Arrival{Letters: letters})
-	s.courier.Wake(letters)
+	s.post(letters)
 	return err
 }
 

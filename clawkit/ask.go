@@ -47,7 +47,10 @@ func (s *Service) submit(ctx context.Context, input store.Input, q Question) (fr
 }
 
 func (s *Service) await(ctx context.Context, input store.Input, q Question) (string, error) {
-	a := &asker{ctx: ctx, watch: q.Watch, end: make(chan Event, 1)}
+	a := &asker{ctx: ctx, session: input.Session, watch: q.Watch, end: make(chan Event, 1)}
+	if s.replica != nil {
+		input.Asker, a.relayed = s.replica.name, make(chan struct{}, 1)
+	}
 	if _, taken := s.askers.LoadOrStore(input.Run, a); taken {
 		return "", badRequest("a question with the id %q is being answered", input.Run)
 	}
@@ -56,13 +59,20 @@ func (s *Service) await(ctx context.Context, input store.Input, q Question) (str
 	if _, err := s.submit(ctx, input, q); err != nil {
 		return "", err
 	}
-	select {
-	case end := <-a.end:
-		return end.Text, cmp.Or(ctx.Err(), end.Err)
-	case <-ctx.Done():
-		return "", ctx.Err()
-	case <-s.ctx.Done():
-		return "", cmp.Or(ctx.Err(), ErrClosed)
+	for {
+		select {
+		case <-a.relayed:
+			a.catchUp()
+		case end := <-a.end:
+			return end.Text, cmp.Or(ctx.Err(), end.Err)
+		case <-ctx.Done():
+			if s.replica != nil { // it may be running on another
+				_, _ = s.Abort(s.ctx, input.Session, input.Run)
+			}
+			return "", ctx.Err()
+		case <-s.ctx.Done():
+			return "", cmp.Or(ctx.Err(), ErrClosed)
+		}
 	}
 }
 
@@ -82,11 +92,38 @@ func (s *Service) Abort(ctx context.Context, session, run string) (aborted []str
 
 // asker is a call of Ask that is waiting.
 type asker struct {
-	ctx context.Context
-	end chan Event
+	ctx     context.Context
+	session string
+	end     chan Event
 
 	mu    sync.Mutex
 	watch func(Event)
+
+	// Events from another replica wait here, so that a slow watcher holds up no other news.
+	relayMu sync.Mutex
+	backlog []Event
+	relayed chan struct{}
+	missed  bool // the last audit did not find its input
+}
+
+func (a *asker) relay(event Event) {
+	a.relayMu.Lock()
+	defer a.relayMu.Unlock()
+	a.backlog = append(a.backlog, event)
+	select {
+	case a.relayed <- struct{}{}:
+	default:
+	}
+}
+
+func (a *asker) catchUp() {
+	a.relayMu.Lock()
+	events := a.backlog
+	a.backlog = nil
+	a.relayMu.Unlock()
+	for _, event := range events {
+		a.hear(event)
+	}
 }
 
 func (s *Service) askerOf(input store.Input) *asker {

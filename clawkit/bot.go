@@ -56,6 +56,7 @@ type Bot struct {
 	Hooks *hook.Set
 
 	// Store unset keeps state in memory. The bot does not close it.
+	// Bots on one [store.Shared] are replicas that serve as one; the limits below are then each replica's, but for Caps.
 	Store store.Store
 	// MaxRuns limits the sessions that run at once, not counting sub-agents. Zero means 16.
 	// Senders who wait take turns.

@@ -137,7 +137,7 @@ func (in *intake) obey(ctx context.Context, arrival store.Arrival, input store.I
 	o := &order{intake: in, arrival: arrival, input: input, typed: strings.TrimSpace(input.Message.Untrusted.Text)}
 	table := &in.setup().commands
 	call, isCommand := table.in(input.Message)
-	if !isCommand && input.Message.Untrusted.ForwardedFrom == "" && in.Busy(input.Session) && isStopWord(o.typed) {
+	if !isCommand && input.Message.Untrusted.ForwardedFrom == "" && isStopWord(o.typed) && in.Busy(input.Session) {
 		call, isCommand = command.Call{Name: "stop"}, true
 	}
 	if isCommand && call.Name != "send" {

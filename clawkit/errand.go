@@ -43,7 +43,7 @@ func (s *Service) Run(ctx context.Context, e plugin.Errand) (fresh bool, err err
 		input.DeliverTo, input.Shared = &e.To, input.Shared || !s.isOwners(ctx, e.To, e.Echo)
 	}
 
-	in, arrival := intake{Service: s}, store.Arrival{Key: choose(e.Key == "", "", "errand\n"+e.Key), Session: input.Session, Values: e.Values}
+	in, arrival := intake{Service: s}, store.Arrival{Key: e.ArrivalKey(), Session: input.Session, Values: e.Values}
 	switch e.Work {
 	case plugin.Note:
 		arrival.Input, arrival.Keep = note(e.Origin, e.Text), keptNotes
@@ -55,7 +55,8 @@ func (s *Service) Run(ctx context.Context, e plugin.Errand) (fresh bool, err err
 		for i, next := range after {
 			next.Key = choose(arrival.Key == "", "", arrival.Key+strings.Repeat("\n", i))
 			in.add(next, func(store.Receipt) {
-				s.courier.Wake(next.Letters)
+				fresh = fresh || i == 0
+				s.post(next.Letters)
 				s.arrived(next)
 			})
 		}
@@ -68,7 +69,7 @@ func (s *Service) Run(ctx context.Context, e plugin.Errand) (fresh bool, err err
 		in.enqueue(arrival, input)
 	}
 	err = in.commit(ctx)
-	return in.fresh, err
+	return fresh || in.fresh && e.Work != plugin.Say, err
 }
 
 func note(origin, text string) *store.Input {
@@ -108,6 +109,7 @@ func (s *Service) arrived(arrival store.Arrival) {
 	}
 	for key := range arrival.Values {
 		s.results.tell(Event{Text: key})
+		s.replica.publish(news{Result: key})
 	}
 }
 

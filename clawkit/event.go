@@ -46,6 +46,9 @@ type Event struct {
 	Run, Agent string
 	// Aside is set at the start of a run that goes on beside the session's own, and is not logged.
 	Aside bool
+	// Remote is whether it happened on another replica. Its Err then has the text
+	// of the original, and of its chain this package's errors, [*llm.Error] and a cap's.
+	Remote bool
 
 	// Text is the new part for TextAdded, what is left for TextWithdrawn, and for
 	// RunEnded all that was said. A blank line parts words before and after a tool.

@@ -18,7 +18,9 @@ import (
 func (s *Service) keepHouse() {
 	const keepArrivals = 7 * 24 * time.Hour // no app offers a message again after a week
 	for pause := time.Minute; backoff.Sleep(s.ctx, pause); pause = 6 * time.Hour {
-		err := errors.Join(s.store.Prune(s.ctx, time.Now().Add(-keepArrivals)), s.retire(s.ctx))
+		err := s.replica.exclusively("housekeeping", func() error {
+			return errors.Join(s.store.Prune(s.ctx, time.Now().Add(-keepArrivals)), s.retire(s.ctx))
+		})
 		for _, agent := range s.setup().agents {
 			err = errors.Join(err, s.filesOf(agent).Prune(time.Now()))
 		}

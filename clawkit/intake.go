@@ -192,6 +192,7 @@ func (in *intake) enqueue(arrival store.Arrival, input store.Input) {
 		running := in.workers.State(input.Session)
 		in.tell(input.Message, trace.Queue, choose(running != nil, "stored, behind the session's current run", "stored"))
 		running.arrived(input)
+		in.replica.publishArrival(input)
 		in.workers.Wake(input.Session)
 		in.acknowledge(input, false)
 		hook.MessageReceived.Notify(in.ctx, in.setup().hooks, hook.Received{Scope: scopeOf(input), Message: input.Message})

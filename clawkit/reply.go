@@ -69,7 +69,7 @@ func (s *Service) dispatch(r reply, letters []store.Letter) {
 	if r.to.Run != "" {
 		s.tell(r.to.Message, trace.Answer, r.describe(len(letters)))
 	}
-	s.courier.Wake(letters)
+	s.post(letters)
 	s.emit(r.to, Event{Kind: RunEnded, Text: paragraphs(r.before, r.text), Files: r.files, Buttons: r.buttons, Err: r.err, Outcome: r.outcome})
 }
 

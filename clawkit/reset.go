@@ -42,6 +42,7 @@ func (o *order) reset(ctx context.Context) error {
 		by := reset
 		by.ID = receipt.ID
 		o.hurry(by)
+		o.replica.publishArrival(by)
 	})
 	if hasText {
 		o.enqueue(o.further("first message"), o.input)

@@ -16,6 +16,9 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/trace"
 )
 
+// sendMark begins the Answers of a letter whose sender waits to hear of it.
+const sendMark = "send-"
+
 // File returns a copy, ready to send, of an https URL or a path that the default agent may read for its owner.
 func (s *Service) File(ctx context.Context, ref string) (channel.File, error) {
 	in, err := s.input(ctx, Question{Owner: true, Text: ref}, askChannel)
@@ -48,7 +51,7 @@ func (s *Service) Send(ctx context.Context, msg channel.Outbound, files ...chann
 	if vetted.text == "" && r.text != "" || len(vetted.files) < len(r.files) {
 		return "", badRequest("a plugin has blocked the message")
 	}
-	msg.Text, msg.Answers = vetted.text, rand.Text()
+	msg.Text, msg.Answers = vetted.text, sendMark+rand.Text()
 	letters := s.channels.Letters(msg, files...)
 	if len(letters) == 0 {
 		return "", badRequest("the message is empty")
@@ -59,7 +62,7 @@ func (s *Service) Send(ctx context.Context, msg channel.Outbound, files ...chann
 	if _, err := s.store.Accept(ctx, store.Arrival{Letters: letters}); err != nil {
 		return "", err
 	}
-	s.courier.Wake(letters)
+	s.post(letters)
 	for range letters {
 		select {
 		case outcome := <-outcomes:
@@ -106,17 +109,26 @@ func (s *Service) attempted(attempt delivery.Attempt) {
 		hook.MessageSent.Notify(context.Background(), s.setup().hooks, hook.Sent{To: letter.To, Text: cmp.Or(letter.Fallback, letter.Text), ID: attempt.MessageID, Error: choose(attempt.Err == nil, "", detail)})
 	}
 	s.stories.Note(attempt.Letter.To, attempt.Letter.Answers, trace.Delivery, detail)
-	if outcomes, waiting := s.senders.Load(attempt.Letter.Answers); waiting && attempt.Final {
+	if attempt.Final && strings.HasPrefix(attempt.Letter.Answers, sendMark) && !s.tellSender(attempt) {
+		s.replica.publish(news{Sent: &sentLetter{attempt.Letter.Answers, attempt.MessageID, errorText(attempt.Err)}})
+	}
+}
+
+// tellSender reports whether a call of Send waits here for a letter.
+func (s *Service) tellSender(attempt delivery.Attempt) bool {
+	outcomes, waiting := s.senders.Load(attempt.Letter.Answers)
+	if waiting {
 		select {
 		case outcomes.(chan delivery.Attempt) <- attempt:
 		default: // a piece that was given up and then retried
 		}
 	}
+	return waiting
 }
 
 // Retry puts dead letters back in the outbox.
 func (s *Service) Retry(ctx context.Context, letters ...store.Letter) error {
-	defer s.courier.Wake(letters)
+	defer s.post(letters)
 	for _, letter := range letters {
 		if err := s.store.Revive(ctx, letter.ID); err != nil {
 			return err

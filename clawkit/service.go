@@ -31,6 +31,7 @@ type Service struct {
 	current atomic.Pointer[setup]
 	store   store.Store
 	log     *slog.Logger
+	replica *replica // nil unless the store is shared
 
 	updating  sync.Mutex
 	accounts  atomic.Pointer[[]*account]
@@ -82,14 +83,19 @@ func (s *Service) start(ctx context.Context, b *Bot) error {
 	if err != nil {
 		return err
 	}
+	if err := s.join(ctx); err != nil {
+		return fmt.Errorf("join the other replicas: %w", err)
+	}
 	s.adopt(first, b.Channels)
 	s.accounts.Store(new([]*account))
-	unfinished, err := s.store.Pending(ctx)
-	if err != nil {
+	options := delivery.Options{Outbox: s.store, Channels: &s.channels, Logger: s.log, Report: s.attempted}
+	var unfinished []string
+	if s.replica != nil {
+		options.Hold = s.replica.holdChat // and its sweeps find what is unfinished
+	} else if unfinished, err = s.store.Pending(ctx); err != nil {
 		return fmt.Errorf("read the inbox: %w", err)
 	}
-	s.courier, err = delivery.Start(ctx, delivery.Options{Outbox: s.store, Channels: &s.channels, Logger: s.log, Report: s.attempted})
-	if err != nil {
+	if s.courier, err = delivery.Start(ctx, options); err != nil {
 		return err
 	}
 	s.ctx, s.cancel = context.WithCancel(ctx)
@@ -98,7 +104,11 @@ func (s *Service) start(ctx context.Context, b *Bot) error {
 		s.resuming.Store(key, true)
 		s.workers.Wake(key)
 	}
-	s.runAccounts(b.Channels)
+	if s.replica != nil {
+		s.replica.start(b.Channels)
+	} else {
+		s.runAccounts(b.Channels)
+	}
 	go s.serve()
 	return nil
 }
@@ -111,6 +121,7 @@ func (s *Service) serve() {
 	s.updating.Unlock()
 	s.workers.Close()
 	s.courier.Close()
+	s.replica.close()
 	observed, stop := context.WithTimeout(context.WithoutCancel(s.ctx), observerGrace)
 	defer stop()
 	s.setup().hooks.Wait(observed)

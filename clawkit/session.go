@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/hook"
+	"github.com/clawkit-go/openclaw/clawkit/lease"
 	"github.com/clawkit-go/openclaw/clawkit/llm"
 	"github.com/clawkit-go/openclaw/clawkit/outbound"
 	"github.com/clawkit-go/openclaw/clawkit/store"
@@ -16,19 +17,26 @@ import (
 // session is a claimed conversation, which one worker takes through its inputs in order.
 type session struct {
 	*Service
+	ctx        context.Context // the service's, or one that ends with the claim too
 	key        string
 	queue      string // the key of the claim, which for commands that run aside is not the session's
 	claim      store.Claim
 	window     window
 	interrupts *interrupter
-	behind     bool // inputs have had to wait
+	behind     bool                // inputs have had to wait
+	slot       *lease.Pool[string] // in which it has a place, if it has
 }
 
 // work empties a session's queue. A store that fails is tried again, as the inputs are safe in it.
 func (s *Service) work(queue string, interrupts *interrupter) {
 	key := strings.TrimPrefix(queue, asidePrefix)
 	backoff.Until(s.ctx, func() bool {
-		err := (&session{Service: s, key: key, queue: queue, interrupts: interrupts}).drain()
+		var err error
+		if s.replica != nil {
+			err = s.replica.attend(key, queue, interrupts)
+		} else {
+			err = (&session{Service: s, ctx: s.ctx, key: key, queue: queue, interrupts: interrupts}).drain()
+		}
 		if err != nil && s.ctx.Err() == nil {
 			s.log.Error("a session cannot go on; trying again", "session", key, "error", err)
 		}
@@ -41,12 +49,27 @@ func (s *session) drain() (err error) {
 		return err
 	}
 	defer s.claim.Release()
+	return s.withWindow(s.takeAll)
+}
+
+func (s *session) withWindow(work func() error) (err error) {
 	if s.queue == s.key {
 		if s.window, err = s.windows.load(s.ctx, s.store, s.key, s.claim.Session()); err != nil {
 			return err
 		}
-		defer func() { s.windows.keep(s.key, s.window) }()
+		defer func() { s.windows.keep(s.key, s.window, s.claim.Session()) }()
 	}
+	return work()
+}
+
+func (s *session) freeSlot() {
+	if s.slot != nil {
+		s.slot.Release()
+		s.slot = nil
+	}
+}
+
+func (s *session) takeAll() error {
 	for s.ctx.Err() == nil {
 		inputs, err := s.claim.Inputs(s.ctx)
 		_, resumed := s.resuming.LoadAndDelete(s.queue)

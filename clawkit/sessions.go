@@ -40,7 +40,12 @@ func (s *Service) SessionKey(agent, key string) (full, owner string, err error) 
 }
 
 // Busy reports whether a session has a run going on or waiting.
-func (s *Service) Busy(key string) bool { return s.workers.State(key) != nil }
+func (s *Service) Busy(key string) bool {
+	if s.replica != nil {
+		return s.running(s.ctx, key).ID != 0
+	}
+	return s.workers.State(key) != nil
+}
 
 // History returns a session's messages since its last reset, as people should
 // see them: what the runtime added is left out, and the model's text is filtered.

@@ -71,7 +71,7 @@ func (s *Service) Update(b *Bot) error {
 }
 
 func (s *Service) adopt(next *setup, channels []channel.Channel) {
-	next.meter.Ledger, next.meter.Warn = s.store, s.warnOwners
+	next.meter.Ledger, next.meter.Shared, next.meter.Warn = s.store, s.replica != nil, s.warnOwners
 	if old := s.setup(); old != nil {
 		// Both count runs that are in flight.
 		if old.slots.Size() == next.slots.Size() {

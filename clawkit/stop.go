@@ -11,7 +11,7 @@ import (
 // stop runs /stop.
 func (o *order) stop(ctx context.Context) error {
 	by := o.input
-	running := o.workers.State(by.Session).current()
+	running := o.running(ctx, by.Session)
 	text := "Stopped."
 	if running.ID != 0 && isRun(running) && !mayStop(by, running) {
 		text = "The current run is not yours to stop. Any messages of yours that were waiting are dropped."
@@ -47,6 +47,7 @@ func (in *intake) cancelInputs(arrival store.Arrival, confirmation reply, each f
 	arrival.Letters = in.letters(confirmation)
 	in.add(arrival, func(receipt store.Receipt) {
 		in.workers.State(arrival.Session).stop(receipt.Cancelled)
+		in.replica.publishStop(arrival.Session, receipt.Cancelled)
 		for _, input := range receipt.Cancelled {
 			input.Session = strings.TrimPrefix(input.Session, asidePrefix)
 			if ends := errandEnd(failure(input, ErrStopped), false); len(ends) > 0 {

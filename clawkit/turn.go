@@ -74,11 +74,11 @@ func (s *session) runTurn(queue []store.Input, resumed bool) (err error) {
 	defer cancel(nil)
 
 	if t.lead.Message.From.Channel == askChannel {
-		asker := s.askerOf(t.lead)
-		if asker == nil {
+		if asker := s.askerOf(t.lead); asker != nil {
+			defer context.AfterFunc(asker.ctx, func() { cancel(ErrStopped) })()
+		} else if !s.replica.awaitedElsewhere(t.lead) {
 			return s.commit(store.Change{Consumed: []int64{t.lead.ID}}, reply{})
 		}
-		defer context.AfterFunc(asker.ctx, func() { cancel(ErrStopped) })()
 	}
 	if resumed {
 		s.stories.Open(t.lead.Message, s.key)
@@ -119,17 +119,16 @@ func (t *turn) runInSlot(ctx context.Context, resumed bool) (reply, error) {
 		}
 		defer alone.Release()
 	}
-	slots := t.setup().slots
-	if t.lead.For != "" {
-		slots = t.delegated // or a few sub-agents would keep every person waiting
+	if slots := t.slotsFor(t.lead); t.slot == nil {
+		if slots.Full() {
+			t.tell(t.lead.Message, trace.Queue, "waiting: as many runs are going on as "+choose(t.lead.For == "", "maxConcurrent allows", "sub-agents may have"))
+		}
+		if slots.Acquire(ctx, senderOfInput(t.lead)) != nil {
+			return reply{}, context.Cause(ctx)
+		}
+		t.slot = slots
 	}
-	if slots.Full() {
-		t.tell(t.lead.Message, trace.Queue, "waiting: as many runs are going on as "+choose(t.lead.For == "", "maxConcurrent allows", "sub-agents may have"))
-	}
-	if slots.Acquire(ctx, senderOfInput(t.lead)) != nil {
-		return reply{}, context.Cause(ctx)
-	}
-	defer slots.Release()
+	defer t.freeSlot()
 	if resumed {
 		if err := t.countResume(); err != nil {
 			return reply{}, storeError{err}

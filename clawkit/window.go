@@ -16,6 +16,7 @@ type window struct {
 	compaction.History
 	numbers  []int64   // of each message in the log
 	end      int64     // the number of the log's next entry
+	created  time.Time // of the session, which another replica may have erased and filled again
 	failedAt time.Time // of the last compaction that did not work
 }
 
@@ -95,7 +96,7 @@ func (c *windowCache) load(ctx context.Context, sessions store.Sessions, key str
 	c.mu.Lock()
 	w := c.remove(key)
 	c.mu.Unlock()
-	if w.end == state.End {
+	if w.end == state.End && w.created.Equal(state.Created) {
 		return w, nil
 	}
 	return readWindow(ctx, sessions, key, state)
@@ -108,7 +109,8 @@ func readWindow(ctx context.Context, sessions store.Sessions, key string, state 
 	return w, err
 }
 
-func (c *windowCache) keep(key string, w window) {
+func (c *windowCache) keep(key string, w window, state store.Session) {
+	w.created = state.Created
 	size := w.bytes()
 	if size == 0 {
 		return

@@ -24,7 +24,9 @@ const Deny tool.Decision = "deny"
 var (
 	ErrUnknown  = errors.New("no request with that id is waiting; it may have expired or been answered")
 	ErrDecision = errors.New("the decision must be allow-once, deny, or allow-always where that is offered")
-	ErrTaken    = errors.New("a request with that id is waiting")
+	// ErrUnconfirmed leaves open whether the decision will still count.
+	ErrUnconfirmed = errors.New("the replica that has the request does not answer; it may still get your decision")
+	ErrTaken       = errors.New("a request with that id is waiting")
 )
 
 // Request is a question to the owner, and its answer once it has one.
@@ -36,6 +38,8 @@ type Request struct {
 	// Decision is empty while it waits, and if nobody answered. By is who did.
 	Decision tool.Decision
 	By       string
+	// Remote is whether it waits at another replica's desk.
+	Remote bool
 }
 
 // Decisions lists the answers that the request takes.
@@ -75,6 +79,8 @@ func ParseDecision(word string) tool.Decision {
 type Desk struct {
 	// Changed, if set, hears of each request when it opens and when it closes.
 	Changed func(r Request, open bool)
+	// Forward takes the decisions of what was given to [Desk.Mirror] to the desk that has it.
+	Forward func(id string, decision tool.Decision, by string)
 
 	mu   sync.Mutex
 	open []*Ticket
@@ -92,13 +98,17 @@ type Ticket struct {
 func (d *Desk) Open(r Request) (*Ticket, error) {
 	r.ID, r.Created = cmp.Or(r.ID, strings.ToLower(rand.Text()[:8])), time.Now()
 	r.Expires = cmp.Or(r.Expires, r.Created.Add(DefaultTimeout))
+	return d.add(r, time.Until(r.Expires))
+}
+
+func (d *Desk) add(r Request, life time.Duration) (*Ticket, error) {
 	t := &Ticket{desk: d, request: r, done: make(chan struct{})}
 	d.mu.Lock()
 	if d.index(r.ID) >= 0 {
 		d.mu.Unlock()
 		return nil, ErrTaken
 	}
-	d.open, t.expiry = append(d.open, t), time.AfterFunc(time.Until(r.Expires), t.Withdraw)
+	d.open, t.expiry = append(d.open, t), time.AfterFunc(life, t.Withdraw)
 	d.mu.Unlock()
 	d.tell(r, true)
 	return t, nil
@@ -132,6 +142,9 @@ func (d *Desk) Resolve(id string, decision tool.Decision, by string) error {
 	}
 	if !slices.Contains(t.Request().Decisions(), decision) {
 		return ErrDecision
+	}
+	if t.Request().Remote {
+		return t.forward(decision, by)
 	}
 	if !t.close(decision, by) {
 		return ErrUnknown

@@ -57,6 +57,8 @@ type Info struct {
 	// Personal is whether the account is a person's own, so that strangers who
 	// write mean that person and must not get a pairing code.
 	Personal bool
+	// Connectionless is whether all but receiving works without Run, so that any replica may answer.
+	Connectionless bool
 	// Groups and Threads are whether the app has such places.
 	Groups, Threads bool
 

@@ -47,6 +47,8 @@ type Config struct {
 	// LogFile is empty if it is unset.
 	LogFile string
 	Gateway Gateway
+	// Database is the PostgreSQL database that replicas share.
+	Database Database
 
 	Gate       route.Gate
 	Router     route.Router
@@ -141,6 +143,7 @@ func (l *loader) read() (c *Config, accounts []pendingAccount, gateway pendingGa
 	}
 	c.Gate, accounts = l.channels()
 	c.Chat, gateway = l.chat(c.Gate), l.gateway()
+	c.Database = l.database()
 	c.Automation = l.automation(c)
 	for i := range c.Agents {
 		l.readToolsets(&c.Agents[i])

@@ -6,7 +6,7 @@ const (
 	distinctGuardKeys = `allowFrom groupAllowFrom ownerAllowFrom dmPolicy groupPolicy dmScope groupScope requireMention
 		workspaceOnly workspaceAccess toolsBySender deny sandbox tools
 		spend dailyUsd monthlyUsd eachGuest`
-	guardKeys = distinctGuardKeys + ` $include channels accounts groups topics enabled policy contextVisibility commands
+	guardKeys = distinctGuardKeys + ` $include database channels accounts groups topics enabled policy contextVisibility commands
 		accessGroups members session identityLinks sendPolicy agents defaults entries bindings match accountId peer guildId
 		teamId roles auth token password trustedProxy allowUsers requiredHeaders autoApproveLocal denyCommands tls profile allow alsoAllow byProvider fs exec elevated mode`
 )

@@ -38,6 +38,9 @@ type Options struct {
 	Logger *slog.Logger
 	// Report, if set, hears of each attempt to send a letter.
 	Report func(Attempt)
+	// Hold, if set, takes the right to send a chat's letters, where several couriers share the outbox. A chat
+	// for which it fails is left until the next wake. Such a courier looks at no chat before it is woken.
+	Hold func(ctx context.Context, chat channel.Address) (store.Hold, error)
 }
 
 // Attempt is one try at sending a letter.
@@ -75,7 +78,11 @@ func Start(ctx context.Context, opts Options) (*Courier, error) {
 	}
 	c.sending, c.abort = context.WithCancel(context.WithoutCancel(ctx))
 	ctx, c.stop = context.WithCancel(ctx)
-	c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drain(ctx, chat) })
+	if opts.Hold != nil {
+		c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drainHeld(ctx, chat, opts.Hold) })
+		return c, nil
+	}
+	c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drain(ctx, chat, nil, c.takeDue(chat)) })
 	if err := c.WakeAll(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -89,10 +96,15 @@ func (c *Courier) WakeAll(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("read the outbox: %w", err)
 	}
-	for _, chat := range waiting {
-		c.chats.Wake(chat)
-	}
+	c.WakeChats(waiting...)
 	return nil
+}
+
+// WakeChats tells the courier that chats may have letters waiting.
+func (c *Courier) WakeChats(chats ...channel.Address) {
+	for _, chat := range chats {
+		c.chats.Wake(chat.WholeChat())
+	}
 }
 
 // Wake tells the courier that letters have been committed to the outbox.
@@ -110,9 +122,30 @@ func (c *Courier) Close() {
 	c.chats.Close()
 }
 
-func (c *Courier) drain(ctx context.Context, chat channel.Address) {
-	// Drafts are taken first and shown last, so that none overtakes a letter that was committed before it.
-	drafts := c.takeDue(chat)
+// drainHeld looks again after each release, for the letters of a courier that found the chat held.
+func (c *Courier) drainHeld(ctx context.Context, chat channel.Address, take func(context.Context, channel.Address) (store.Hold, error)) {
+	for drafts := c.takeDue(chat); ctx.Err() == nil; drafts = nil {
+		hold, err := take(ctx, chat)
+		if err != nil {
+			for _, draft := range drafts {
+				draft.placed(store.Letter{}, &channel.SendError{Err: err})
+			}
+			return
+		}
+		held, stop := store.While(ctx, hold)
+		emptied := c.drain(held, chat, hold, drafts)
+		stop()
+		if hold.Release(); !emptied {
+			return
+		}
+		if letters, _ := c.outbox.Letters(ctx, chat); len(letters) == 0 {
+			return
+		}
+	}
+}
+
+// drain shows the drafts, which were taken before it, last, so that none overtakes a letter that was committed before it.
+func (c *Courier) drain(ctx context.Context, chat channel.Address, hold store.Hold, drafts []*Draft) (emptied bool) {
 	for more := true; more && ctx.Err() == nil; {
 		var letters []store.Letter
 		c.persist(ctx, func() (err error) {
@@ -120,8 +153,8 @@ func (c *Courier) drain(ctx context.Context, chat channel.Address) {
 			return err
 		})
 		for _, letter := range letters {
-			if !c.deliver(ctx, letter) {
-				return
+			if !c.deliver(ctx, letter, hold) {
+				return false
 			}
 		}
 		more = len(letters) == store.Page
@@ -129,11 +162,12 @@ func (c *Courier) drain(ctx context.Context, chat channel.Address) {
 	for _, draft := range drafts {
 		c.show(ctx, draft)
 	}
+	return true
 }
 
 // deliver reports whether the letter has left the outbox.
-func (c *Courier) deliver(ctx context.Context, letter store.Letter) bool {
-	for failures := 1; ctx.Err() == nil; failures++ {
+func (c *Courier) deliver(ctx context.Context, letter store.Letter, hold store.Hold) bool {
+	for failures := 1; ctx.Err() == nil && (hold == nil || hold.Check(ctx) == nil); failures++ {
 		via := c.channels.For(letter.To)
 		if time.Since(letter.Created) > MaxAge {
 			return c.bury(ctx, letter, fmt.Sprintf("it could not be sent within %.0f hours", MaxAge.Hours()))

@@ -31,6 +31,17 @@ func (p *Pool[K]) Full() bool {
 	return p.free == 0
 }
 
+// TryAcquire takes a place if one is free.
+func (p *Pool[K]) TryAcquire() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.free == 0 {
+		return false
+	}
+	p.free--
+	return true
+}
+
 // Acquire waits for a place, which must be released unless the error is ctx's.
 func (p *Pool[K]) Acquire(ctx context.Context, key K) error {
 	p.mu.Lock()

@@ -56,6 +56,14 @@ type Errand struct {
 	Result string
 }
 
+// ArrivalKey is Key as the store has it.
+func (e Errand) ArrivalKey() string {
+	if e.Key == "" {
+		return ""
+	}
+	return "errand\n" + e.Key
+}
+
 // MaxRemarkOnOK is how many characters beside HEARTBEAT_OK still mean that all is well.
 const MaxRemarkOnOK = 300
 

@@ -39,6 +39,9 @@ func (s *Scheduler) collect(ctx context.Context, key string) error {
 		return err
 	}
 	id, _, _ := strings.Cut(strings.TrimPrefix(key, resultsKey), "/")
+	if err := s.refresh(ctx, id); err != nil {
+		return err
+	}
 	var result plugin.Result
 	e := s.jobs[id]
 	if e == nil || e.Running == nil || e.resultKey() != key || json.Unmarshal(value, &result) != nil {
@@ -48,6 +51,10 @@ func (s *Scheduler) collect(ctx context.Context, key string) error {
 		return s.finish(ctx, e, result)
 	}
 	// The result stays stored until it is posted, so a crash posts it again.
+	release, err := s.holdPost(ctx, key)
+	if release == nil {
+		return err
+	}
 	settings, event, to := s.Settings, eventOf(e, result), e.Delivery.To
 	s.posting[key] = true
 	s.working.Go(func() {
@@ -57,6 +64,7 @@ func (s *Scheduler) collect(ctx context.Context, key string) error {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
+		defer release()
 		delete(s.posting, key)
 		if e := s.jobs[id]; ctx.Err() == nil && (e == nil || e.Running == nil || e.resultKey() != key || s.finish(ctx, e, result) != nil) {
 			s.hear(key)
@@ -140,15 +148,14 @@ func (s *Scheduler) conclude(ctx context.Context, old *entry, event Event, repea
 			return err
 		}
 	}
-	values := e.values()
+	values := map[string][]byte{}
 	event.NextRunAtMs = state.NextRunAtMs
 	values[fmt.Sprint(historyKey, e.ID, "/", e.Runs%keptRuns)], _ = json.Marshal(event)
 	values[old.resultKey()] = nil
 	if done && *cmp.Or(e.DeleteAfterRun, new(true)) {
-		s.tell(event, e)
-		return s.remove(ctx, e, values)
+		return s.remove(ctx, e, values, event)
 	}
-	if err := s.commit(ctx, values); err != nil {
+	if err := s.commit(ctx, values, e); err != nil {
 		return err
 	}
 	s.keep(e)

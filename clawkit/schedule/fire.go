@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -40,20 +41,19 @@ func (s *Scheduler) fire(ctx context.Context, old *entry, forced bool) error {
 			errand.Text += lateness(errand.Work, due.In(s.zone()))
 		}
 		e.Running.Session = errand.Session
-		errand.Key, errand.Result, errand.Values = "cron\n"+e.Running.ID, e.resultKey(), e.values()
-		if errand.Work == plugin.Note {
-			return s.leaveNote(ctx, e, errand)
-		}
-		_, err = s.Bot.Run(ctx, errand)
+		err = s.hand(ctx, e, errand)
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
+	if ctx.Err() != nil || errors.Is(err, errStale) {
+		return cmp.Or(ctx.Err(), err)
 	}
 	if err != nil { // if it is the store that fails, so does this, and the job stays due
 		return s.finish(ctx, e, plugin.Result{Ended: now, Error: err.Error(), Untouched: true})
 	}
-	s.keep(e)
-	s.tell(Event{Action: "started", RunID: e.Running.ID, RunAtMs: now.UnixMilli()}, e)
+	if s.keep(e); errand.Work == plugin.Note {
+		s.hear(e.resultKey())
+	} else {
+		s.tell(Event{Action: "started", RunID: e.Running.ID, RunAtMs: now.UnixMilli()}, e)
+	}
 	return nil
 }
 
@@ -64,16 +64,20 @@ func lateness(work plugin.Work, due time.Time) string {
 	return "\n\n(This was due on " + due.Format("Mon 2 Jan at 15:04 MST") + ".)"
 }
 
-// leaveNote ends the run with its firing, as nothing more comes of a note.
-func (s *Scheduler) leaveNote(ctx context.Context, e *entry, errand plugin.Errand) error {
-	errand.Values[errand.Result], _ = json.Marshal(plugin.Result{Ended: time.Now()})
-	maps.Copy(errand.Values, pendingNote(errand.Session))
-	if _, err := s.Bot.Run(ctx, errand); err != nil {
-		return s.finish(ctx, e, plugin.Result{Ended: time.Now(), Error: err.Error(), Untouched: true})
+// hand gives the bot the errand of a job's run.
+func (s *Scheduler) hand(ctx context.Context, e *entry, errand plugin.Errand) error {
+	before := e.Revision
+	errand.Key = cmp.Or(s.revise(e), "cron\n"+e.Running.ID)
+	errand.Result, errand.Values = e.resultKey(), e.values()
+	if errand.Work == plugin.Note { // nothing more comes of it, so the run ends with its firing
+		errand.Values[errand.Result], _ = json.Marshal(plugin.Result{Ended: time.Now()})
+		maps.Copy(errand.Values, pendingNote(errand.Session))
 	}
-	s.keep(e)
-	s.hear(errand.Result)
-	return nil
+	fresh, err := s.Bot.Run(ctx, errand)
+	if err != nil {
+		e.Revision = before // so that it counts as failed only if it was not committed after all
+	}
+	return s.settled(ctx, e.ID, fresh, err)
 }
 
 // errand says what a run of the job is.

@@ -42,18 +42,28 @@ func (s *Scheduler) Update(ctx context.Context, name string, patch json.RawMessa
 	return s.update(ctx, name, func(e *entry) (Spec, error) { return patched(e.CronSpec, patch) })
 }
 
-func (s *Scheduler) update(ctx context.Context, name string, change func(*entry) (Spec, error)) (Job, error) {
-	e, unlock, err := s.find(ctx, name)
-	if err != nil {
-		return Job{}, err
-	}
-	defer unlock()
-	next := *e
-	spec, err := change(&next)
-	if err != nil {
-		return Job{}, err
-	}
-	return s.save(ctx, &next, spec, "updated")
+func (s *Scheduler) update(ctx context.Context, name string, change func(*entry) (Spec, error)) (job Job, err error) {
+	err = s.with(ctx, name, func(e *entry) error {
+		next := *e
+		spec, err := change(&next)
+		if err == nil {
+			job, err = s.save(ctx, &next, spec, "updated")
+		}
+		return err
+	})
+	return job, err
+}
+
+// with calls use on a job, under the lock, and again if another replica has changed the job meanwhile.
+func (s *Scheduler) with(ctx context.Context, name string, use func(*entry) error) error {
+	return again(func() error {
+		e, unlock, err := s.find(ctx, name)
+		if err != nil {
+			return err
+		}
+		defer unlock()
+		return use(e)
+	})
 }
 
 func (s *Scheduler) save(ctx context.Context, e *entry, spec Spec, action string) (Job, error) {
@@ -83,7 +93,7 @@ func (s *Scheduler) save(ctx context.Context, e *entry, spec Spec, action string
 	if err == nil {
 		_, e.AgentID, _ = s.Bot.SessionKey("", errand.Session)
 	}
-	if err := s.commit(ctx, e.values()); err != nil {
+	if err := s.commit(ctx, nil, e); err != nil {
 		return Job{}, err
 	}
 	s.keep(e)
@@ -145,6 +155,10 @@ func outdated(old, change map[string]any) string {
 // find holds the lock unless it fails.
 func (s *Scheduler) find(ctx context.Context, name string) (found *entry, unlock func(), err error) {
 	if unlock, err = s.lock(ctx); err != nil {
+		return nil, nil, err
+	}
+	if err = s.refresh(ctx, name); err != nil { // it may have been made a moment ago
+		unlock()
 		return nil, nil, err
 	}
 	if found = s.jobs[name]; found != nil {
@@ -214,16 +228,11 @@ func (s *Scheduler) Paused() bool {
 
 // Remove deletes a job. A run that is going on is not stopped.
 func (s *Scheduler) Remove(ctx context.Context, name string) error {
-	e, unlock, err := s.find(ctx, name)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return s.remove(ctx, e, map[string][]byte{})
+	return s.with(ctx, name, func(e *entry) error { return s.remove(ctx, new(*e), map[string][]byte{}) })
 }
 
-// remove commits values too. It also clears the history of jobs that have been gone for long.
-func (s *Scheduler) remove(ctx context.Context, e *entry, values map[string][]byte) error {
+// remove commits values too, and first tells of events. It also clears the history of jobs that have been gone for long.
+func (s *Scheduler) remove(ctx context.Context, e *entry, values map[string][]byte, events ...Event) error {
 	values[jobsKey+e.ID], values[removedKey+e.ID] = nil, []byte(time.Now().Format(time.RFC3339))
 	if time.Since(s.tidied) > time.Hour {
 		s.tidied = time.Now()
@@ -241,26 +250,27 @@ func (s *Scheduler) remove(ctx context.Context, e *entry, values map[string][]by
 			}
 		}
 	}
-	if err := s.commit(ctx, values); err != nil {
+	if err := s.commit(ctx, values, e); err != nil {
 		return err
 	}
 	s.forget(e.ID)
-	s.tell(Event{Action: "removed"}, e)
+	for _, event := range append(events, Event{Action: "removed"}) {
+		s.tell(event, e)
+	}
 	return nil
 }
 
 // Run fires a job now, apart from its schedule. It returns no id if the job is running already.
 func (s *Scheduler) Run(ctx context.Context, name string) (runID string, err error) {
-	e, unlock, err := s.find(ctx, name)
-	if err != nil {
-		return "", err
-	}
-	defer unlock()
-	if e.Running != nil {
-		return "", nil
-	}
 	defer s.rouse()
-	return e.nextRun(), s.fire(context.WithoutCancel(ctx), e, true) // a caller that leaves must not leave it half fired
+	err = s.with(ctx, name, func(e *entry) error {
+		if runID = ""; e.Running != nil {
+			return nil
+		}
+		runID = e.nextRun()
+		return s.fire(context.WithoutCancel(ctx), e, true) // a caller that leaves must not leave it half fired
+	})
+	return runID, err
 }
 
 // History returns the last runs of a job, which may be gone, or of all if id is empty. The newest is first.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/http"
 	"strings"
 	"sync"
@@ -62,9 +64,11 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// Scheduler keeps jobs and fires them. It is safe for concurrent use. A store has one at a time.
+// Scheduler keeps jobs and fires them. It is safe for concurrent use. A store has one
+// at a time, but for a [store.Shared], on which each replica has its own and they act as one.
 type Scheduler struct {
 	Options
+	shared  store.Shared // nil unless other replicas have the same jobs
 	wake    chan struct{}
 	stop    context.CancelFunc
 	working sync.WaitGroup
@@ -76,8 +80,9 @@ type Scheduler struct {
 	tidied  time.Time
 	inZone  bool // whether the jobs are known to follow the settings' zone
 
-	heard   sync.Mutex // guards results alone, as they are told of from inside the bot's calls
+	heard   sync.Mutex // guards these alone, as they are told of from inside the bot's calls
 	results []string
+	changed map[string]bool // the jobs that other replicas have written
 }
 
 // entry is a job as it is stored.
@@ -85,6 +90,8 @@ type entry struct {
 	Job
 	Rights plugin.Rights `json:"rights"`
 	Runs   int           `json:"runs,omitempty"`
+	// Revision counts the writes that were made on a shared store.
+	Revision int `json:"revision,omitempty"`
 	// Zone marks the scheduler's zone, as it was when the next run was worked out.
 	Zone string `json:"zone,omitempty"`
 	// Running is the run that has not been accounted for.
@@ -102,12 +109,17 @@ type run struct {
 
 // Start fires jobs in the background until ctx ends or the scheduler is closed.
 func Start(ctx context.Context, options Options) *Scheduler {
-	s := &Scheduler{Options: options, wake: make(chan struct{}, 1), posting: map[string]bool{}}
+	s := &Scheduler{Options: options, wake: make(chan struct{}, 1), posting: map[string]bool{}, changed: map[string]bool{}}
 	s.Logger = cmp.Or(s.Logger, slog.Default())
 	ctx, s.stop = context.WithCancel(ctx)
 	deafen := s.Bot.Results(s.hear) // before any job can be fired
+	unsubscribe := func() {}
+	if s.shared = sharedBy(s.Store, s.Bot); s.shared != nil {
+		unsubscribe = s.shared.Subscribe(newsTopic, s.hearNews)
+	}
 	s.working.Go(func() {
 		defer deafen()
+		defer unsubscribe()
 		s.serve(ctx)
 	})
 	return s
@@ -148,6 +160,8 @@ func (s *Scheduler) serve(ctx context.Context) {
 		wait, err := s.step(ctx)
 		if failures++; err == nil {
 			failures = 0
+		} else if errors.Is(err, errStale) && failures < 10 {
+			wait = 0
 		} else if wait = backoff.Delay(failures); ctx.Err() == nil {
 			s.Logger.Error("scheduled jobs cannot go on; trying again", "error", err)
 		}
@@ -188,6 +202,9 @@ func (s *Scheduler) step(ctx context.Context) (wait time.Duration, err error) {
 	if wait = time.Until(time.UnixMilli(next.wakeAt())); wait > 0 {
 		return min(wait, clockCheck), nil
 	}
+	if err := s.refresh(ctx, next.ID); err != nil || s.jobs[next.ID] != next {
+		return 0, err
+	}
 	if next.Running != nil {
 		return 0, s.finish(ctx, next, plugin.Result{Ended: time.Now(), Error: "Its run was never seen to end."})
 	}
@@ -197,7 +214,7 @@ func (s *Scheduler) step(ctx context.Context) (wait time.Duration, err error) {
 // lock reads the jobs at first use.
 func (s *Scheduler) lock(ctx context.Context) (unlock func(), err error) {
 	s.mu.Lock()
-	if s.jobs == nil {
+	if err = s.catchUp(ctx); err == nil && s.jobs == nil {
 		err = s.load(ctx)
 	}
 	if err == nil && !s.inZone {
@@ -235,18 +252,28 @@ func (e *entry) values() map[string][]byte {
 	return map[string][]byte{jobsKey + e.ID: value}
 }
 
-// commit waits for the outcome even if ctx ends, or the store and the queue could come to differ.
-func (s *Scheduler) commit(ctx context.Context, values map[string][]byte) error {
-	_, err := s.Store.Accept(context.WithoutCancel(ctx), store.Arrival{Values: values})
+// commit stores jobs, each with more values, which may remove it. It waits for the outcome
+// even if ctx ends, or the store and the queue could come to differ.
+func (s *Scheduler) commit(ctx context.Context, more map[string][]byte, jobs ...*entry) (err error) {
+	arrivals := make([]store.Arrival, len(jobs))
+	for i, e := range jobs {
+		arrivals[i].Key = plugin.Errand{Key: s.revise(e)}.ArrivalKey()
+		arrivals[i].Values = e.values()
+		maps.Copy(arrivals[i].Values, more)
+	}
+	receipts, failed := s.Store.Accept(context.WithoutCancel(ctx), arrivals...)
+	for i, e := range jobs {
+		err = cmp.Or(err, s.settled(ctx, e.ID, failed == nil && receipts[i].ID != 0, failed))
+	}
 	return err
 }
 
 func (s *Scheduler) tell(event Event, e *entry) {
-	if s.Watch != nil {
-		event.TS, event.JobID, event.NextRunAtMs = cmp.Or(event.TS, time.Now().UnixMilli()), e.ID, e.State.NextRunAtMs
-		if event.Action == "added" || event.Action == "updated" {
-			event.Job = new(e.Job)
-		}
+	event.TS, event.JobID, event.NextRunAtMs = cmp.Or(event.TS, time.Now().UnixMilli()), e.ID, e.State.NextRunAtMs
+	if event.Action == "added" || event.Action == "updated" {
+		event.Job = new(e.Job)
+	}
+	if s.publish(news{Job: e.ID, Event: &event}); s.Watch != nil {
 		s.Watch(event)
 	}
 }

@@ -3,7 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"maps"
 	"time"
 )
 
@@ -18,7 +17,7 @@ func (s *Scheduler) zoneMark() string {
 // followZone moves the coming runs of cron expressions that name no zone, if the scheduler's has changed.
 func (s *Scheduler) followZone(ctx context.Context) error {
 	var moved []*entry
-	mark, now, values := s.zoneMark(), time.Now(), map[string][]byte{}
+	mark, now := s.zoneMark(), time.Now()
 	for _, old := range s.jobs {
 		if old.Zone == mark || old.Schedule.Kind != "cron" || old.Schedule.TZ != "" {
 			continue
@@ -28,10 +27,9 @@ func (s *Scheduler) followZone(ctx context.Context) error {
 			e.State.NextRunAtMs = s.nextAfter(e, now)
 		}
 		moved = append(moved, e)
-		maps.Copy(values, e.values())
 	}
 	if len(moved) > 0 {
-		if err := s.commit(ctx, values); err != nil {
+		if err := s.commit(ctx, nil, moved...); err != nil {
 			return err
 		}
 	}

@@ -73,6 +73,8 @@ type Input struct {
 	Limited   bool             `json:"limited,omitempty"`
 	Timeout   time.Duration    `json:"timeout,omitempty"`
 	DeliverTo *channel.Address `json:"deliverTo,omitempty"`
+	// Asker is the replica on which a caller waits for the answer.
+	Asker string `json:"asker,omitempty"`
 
 	// Errand is set for work that no person has just asked for.
 	Errand *Errand `json:"errand,omitempty"`

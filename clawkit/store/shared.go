@@ -48,3 +48,13 @@ type News interface {
 	// A nil body says that some may be missing, as when a replica has died.
 	Subscribe(topic string, hear func(body []byte)) (stop func())
 }
+
+// While returns a context that also ends with a hold.
+func While(ctx context.Context, hold Hold) (_ context.Context, stop func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	unwatch := context.AfterFunc(hold.Context(), func() { cancel(ErrClaimLost) })
+	return ctx, func() {
+		unwatch()
+		cancel(nil)
+	}
+}

@@ -26,8 +26,31 @@ type account struct {
 
 // Standings returns how much is used of each limit that covers payer.
 func (m *Meter) Standings(ctx context.Context, payer Payer) ([]Standing, error) {
+	m.catchUp(ctx, payer, time.Now())
 	_, standings, err := m.open(ctx, payer, time.Now())
 	return standings, err
+}
+
+// catchUp counts what other meters have committed. If the ledger cannot be read, what is known stands.
+func (m *Meter) catchUp(ctx context.Context, payer Payer, now time.Time) {
+	if !m.Shared {
+		return
+	}
+	accounts, standings, _ := m.open(ctx, payer, now)
+	for i, a := range accounts {
+		spent, _ := m.spent(ctx, standings[i])
+		m.mu.Lock()
+		a.Spent = max(a.Spent, spent)
+		m.mu.Unlock()
+	}
+}
+
+func (m *Meter) spent(ctx context.Context, limit Standing) (usd float64, err error) {
+	totals, err := m.Ledger.Spending(ctx, store.Query{Since: limit.Since, Agent: limit.Cap.Agent, Sender: limit.Cap.Sender})
+	for _, total := range totals {
+		usd += total.Cost
+	}
+	return usd, err
 }
 
 func (m *Meter) open(ctx context.Context, payer Payer, now time.Time) (accounts []*account, standings []Standing, err error) {
@@ -73,12 +96,9 @@ func (m *Meter) turnTo(day string) {
 func (m *Meter) account(ctx context.Context, limit Standing) (*account, error) {
 	key := accountKey{limit.Cap, limit.Monthly, limit.Since}
 	if m.accounts[key] == nil {
-		totals, err := m.Ledger.Spending(ctx, store.Query{Since: limit.Since, Agent: limit.Cap.Agent, Sender: limit.Cap.Sender})
-		if err != nil {
+		var err error
+		if limit.Spent, err = m.spent(ctx, limit); err != nil {
 			return nil, err
-		}
-		for _, total := range totals {
-			limit.Spent += total.Cost
 		}
 		m.accounts[key] = &account{Standing: limit}
 	}

@@ -17,6 +17,8 @@ type Meter struct {
 	Caps []Cap
 	// Ledger has what was spent before this meter began. It is needed only with Caps.
 	Ledger store.Ledger
+	// Shared is whether other meters write to Ledger too. It is then read again before each call.
+	Shared bool
 	// Location is the time zone of days and months. Nil means [time.Local].
 	Location *time.Location
 	// Warn, if set, hears once that a limit is near and once that it is reached.
@@ -86,6 +88,7 @@ func (m *metered) choose(ctx context.Context, now time.Time) (llm.Model, []*acco
 func (m *metered) Stream(ctx context.Context, req llm.Request) iter.Seq2[llm.Event, error] {
 	return func(yield func(llm.Event, error) bool) {
 		began := time.Now()
+		m.meter.catchUp(ctx, m.payer, began)
 		model, accounts, err := m.choose(ctx, began)
 		if err != nil {
 			yield(llm.Event{}, err)

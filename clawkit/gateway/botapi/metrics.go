@@ -17,6 +17,8 @@ type counts struct {
 
 func (c *counts) add(e clawkit.Event) {
 	switch {
+	case e.Remote: // each replica counts its own
+		return
 	case e.Kind == clawkit.ToolStarted:
 		c.tools.Add(1)
 	case e.Kind != clawkit.RunEnded:
