@@ -22,8 +22,10 @@ const (
 
 // devices keeps the paired devices. Readers take no lock: a change saves a new map, then swaps it in.
 type devices struct {
-	values store.Values
-	paired atomic.Pointer[map[string]device] // by id; nil until loaded
+	values   store.Values
+	paired   atomic.Pointer[map[string]device] // by id; nil until loaded
+	shared   store.Shared                      // values, if other gateways have them too
+	swapping sync.Mutex                        // keeps an older reading from replacing a newer
 
 	mu      sync.Mutex // held across a change
 	pending []protocol.PairRequest
@@ -88,7 +90,12 @@ func (d device) public() protocol.PairedDevice {
 }
 
 func (d *devices) load(ctx context.Context) error {
-	if d.paired.Load() != nil {
+	if d.shared == nil && d.paired.Load() != nil {
+		return nil
+	}
+	d.swapping.Lock()
+	defer d.swapping.Unlock()
+	if d.values == nil && d.paired.Load() != nil {
 		return nil
 	}
 	var paired map[string]device
@@ -101,7 +108,8 @@ func (d *devices) load(ctx context.Context) error {
 			return fmt.Errorf("reading the paired devices: %w", err)
 		}
 	}
-	d.paired.CompareAndSwap(nil, &paired)
+	keepTokens(d.all(), paired)
+	d.paired.Store(&paired)
 	return nil
 }
 
@@ -122,6 +130,9 @@ func (d *devices) grant(id string, role protocol.Role) *grant {
 
 // save stores a device, or removes one that has no grants. It needs d.mu.
 func (d *devices) save(ctx context.Context, changed device) error {
+	d.swapping.Lock()
+	defer d.swapping.Unlock()
+	defer d.tell(deviceNews{})
 	next := map[string]device{}
 	maps.Copy(next, d.all())
 	if next[changed.DeviceID] = changed; len(changed.Grants) == 0 {

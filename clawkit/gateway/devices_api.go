@@ -21,11 +21,11 @@ func (s *Server) serveDevices() {
 // handleDevices runs a handler with the devices loaded and locked, and then closes the connections it cut off.
 func handleDevices[P, R any](s *Server, m protocol.Method[P, R], handler func(context.Context, *Call, P) (R, error)) {
 	Handle(s, m, func(ctx context.Context, call *Call, params P) (result R, err error) {
-		if err := s.devices.load(ctx); err != nil {
+		unlock, err := s.lockDevices(ctx)
+		if err != nil {
 			return result, err
 		}
-		s.devices.mu.Lock()
-		defer s.devices.mu.Unlock()
+		defer unlock()
 		defer s.evictStale()
 		return handler(ctx, call, params)
 	})

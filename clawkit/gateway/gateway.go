@@ -100,6 +100,7 @@ func New(options Options) (*Server, error) {
 	}
 	s.life, s.endLife = context.WithCancel(context.Background())
 	s.devices.values = options.Values
+	s.shareDevices()
 	s.serveProbes()
 	s.HandleHTTP("GET /metrics", http.HandlerFunc(s.serveMetrics))
 	s.servePresence()

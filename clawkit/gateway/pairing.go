@@ -21,8 +21,11 @@ const (
 // one when silent is set, and otherwise asks the operators and refuses for now.
 func (s *Server) pair(ctx context.Context, asked protocol.PairRequest, silent bool) (*grant, error) {
 	d := &s.devices
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	unlock, err := s.lockDevices(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
 	known, isKnown := d.all()[asked.DeviceID]
 	granted := d.grant(asked.DeviceID, asked.Role)
 	var reason, why string
@@ -89,6 +92,7 @@ func (s *Server) requestPairing(asked protocol.PairRequest) (id string, err erro
 	d.pending = append(d.pending, asked)
 	s.log.Info("a device waits for approval", "request", asked.RequestID, "from", asked.RemoteIP, "role", asked.Role, "scopes", asked.Scopes)
 	Publish(s, protocol.DevicePairRequested, asked)
+	d.tell(deviceNews{Requested: &asked})
 	return asked.RequestID, nil
 }
 
@@ -101,5 +105,7 @@ func (d *devices) waiting() []protocol.PairRequest {
 // resolve needs the devices' lock.
 func (s *Server) resolve(request protocol.PairRequest, decision string) {
 	s.devices.pending = slices.DeleteFunc(s.devices.pending, func(r protocol.PairRequest) bool { return r.RequestID == request.RequestID })
-	Publish(s, protocol.DevicePairResolved, protocol.PairResolvedEvent{RequestID: request.RequestID, DeviceID: request.DeviceID, Decision: decision, TS: now()})
+	event := protocol.PairResolvedEvent{RequestID: request.RequestID, DeviceID: request.DeviceID, Decision: decision, TS: now()}
+	Publish(s, protocol.DevicePairResolved, event)
+	s.devices.tell(deviceNews{Resolved: &event})
 }

@@ -12,6 +12,8 @@ import (
 	"net/http"
 	"net/url"
 	"time"
+
+	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
 const (
@@ -64,7 +66,15 @@ func (l *Login) access(ctx context.Context, opts Options, refused string) (strin
 func (l *Login) renew(ctx context.Context, opts Options, refused string) error {
 	// A new login has a new key, and so is not overridden by the successors of the old.
 	key := fmt.Sprintf("oauth/%x", sha256.Sum256([]byte(l.Token.Refresh)))
-	if l.token() == nil {
+	shared, isShared := opts.Values.(store.Shared)
+	if isShared { // another replica may have used the refresh token, or be about to
+		hold, err := store.Await(ctx, shared, key)
+		if err != nil {
+			return fmt.Errorf("cannot read the saved OAuth token: %w", err)
+		}
+		defer hold.Release()
+	}
+	if l.token() == nil || isShared {
 		token := l.Token
 		if opts.Values != nil {
 			data, err := opts.Values.Value(ctx, key)

@@ -2,8 +2,11 @@ package store
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
+	"github.com/clawkit-go/openclaw/internal/backoff"
 )
 
 // Shared is a store on which several processes, its replicas, serve as one. Each opens it for itself.
@@ -56,5 +59,18 @@ func While(ctx context.Context, hold Hold) (_ context.Context, stop func()) {
 	return ctx, func() {
 		unwatch()
 		cancel(nil)
+	}
+}
+
+// Await is [Shared.Hold] for something that is held only for a moment: it waits for its turn.
+func Await(ctx context.Context, shared Shared, name string) (Hold, error) {
+	for {
+		hold, err := shared.Hold(ctx, name)
+		if !errors.Is(err, ErrClaimed) {
+			return hold, err
+		}
+		if !backoff.Sleep(ctx, 20*time.Millisecond) {
+			return nil, ctx.Err()
+		}
 	}
 }

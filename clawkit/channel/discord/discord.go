@@ -73,7 +73,7 @@ func New(config Config) *Channel {
 func (c *Channel) Info() channel.Info {
 	info := channel.Info{
 		Channel: name, Dialect: markup.Discord(), Chunk: chunk.Options{Limit: maxText}, Mentions: true, Groups: true, Threads: true,
-		Buttons: true, MaxFile: 10 << 20, Caption: maxText, MinBlock: 1500,
+		Connectionless: true, Buttons: true, MaxFile: 10 << 20, Caption: maxText, MinBlock: 1500,
 	}
 	if c.config.MaxLinesPerMessage == 0 { // a preview has to stay one message
 		info.EditEvery = 1200 * time.Millisecond

@@ -83,7 +83,7 @@ func Plugin() plugin.Plugin {
 func (c *Channel) Info() channel.Info {
 	return c.config.Describe(channel.Info{
 		Channel: name, Dialect: markup.Markdown(), Chunk: chunk.Options{Limit: 4000, Unit: chunk.Runes}, Mentions: true, Groups: true, Threads: true,
-		MaxFile: 100 << 20, Caption: 4000, EditEvery: time.Second, Preview: channel.PreviewPartial, MinBlock: 1500,
+		Connectionless: true, MaxFile: 100 << 20, Caption: 4000, EditEvery: time.Second, Preview: channel.PreviewPartial, MinBlock: 1500,
 	})
 }
 

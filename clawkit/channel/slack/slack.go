@@ -94,7 +94,7 @@ func New(config Config) *Channel {
 func (c *Channel) Info() channel.Info {
 	return c.config.Describe(channel.Info{
 		Channel: name, Dialect: markup.Slack(), Chunk: chunk.Options{Limit: 4000}, Mentions: true, Groups: true, Threads: true,
-		Buttons: true, MaxFile: 1 << 30, EditEvery: 1500 * time.Millisecond, Preview: channel.PreviewProgress, MinBlock: 1500,
+		Connectionless: true, Buttons: true, MaxFile: 1 << 30, EditEvery: 1500 * time.Millisecond, Preview: channel.PreviewProgress, MinBlock: 1500,
 	})
 }
 

@@ -69,7 +69,7 @@ func New(token string, options ...Option) *Channel {
 func (c *Channel) Info() channel.Info {
 	return c.options.Describe(channel.Info{
 		Channel: "telegram", Dialect: markup.TelegramHTML(), Chunk: chunk.Options{Limit: maxChunk},
-		Mentions: true, Topics: true, Groups: true, Threads: true, Buttons: true, Polls: true,
+		Connectionless: true, Mentions: true, Topics: true, Groups: true, Threads: true, Buttons: true, Polls: true,
 		MaxFile: maxUpload, Caption: maxCaption, EditEvery: time.Second, Preview: channel.PreviewProgress,
 	})
 }
