@@ -39,8 +39,9 @@ func (s *Service) join(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	name, err := shared.Join(ctx)
+	name, err := shared.Join(ctx, s.log)
 	if err == nil {
+		s.log.Info("this replica has joined the others", "replica", name)
 		s.replica = &replica{Service: s, shared: shared, name: name, sweep: make(chan struct{}, 1)}
 		s.approvals.Forward = s.replica.forwardDecision
 	}

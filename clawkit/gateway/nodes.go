@@ -152,8 +152,11 @@ func (s *Server) DecideNode(ctx context.Context, requestID string, approve bool)
 
 func (s *Server) decideOffer(ctx context.Context, by *Conn, requestID string, approve bool) (result protocol.NodePairResult, _ error) {
 	d := &s.devices
-	d.mu.Lock()
-	defer d.mu.Unlock()
+	unlock, err := s.lockDevices(ctx)
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
 	i := slices.IndexFunc(d.liveOffers(), func(o protocol.NodePairRequest) bool { return o.RequestID == requestID && by.manages(o.NodeID) })
 	if i < 0 {
 		return result, protocol.Errorf(protocol.InvalidRequest, "unknown requestId (node.pair.list has those that wait; a device's own request is another)")

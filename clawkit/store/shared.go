@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
@@ -15,7 +16,8 @@ type Shared interface {
 	Store
 	News
 	// Join makes this process a replica until the store is closed, and returns its name. It may be repeated.
-	Join(ctx context.Context) (replica string, err error)
+	// The first call's log, or if that is nil [slog.Default], hears of outages and takeovers.
+	Join(ctx context.Context, log *slog.Logger) (replica string, err error)
 	// Replicas names those that are alive.
 	Replicas(ctx context.Context) ([]string, error)
 	// Hold takes the sole right to whatever name stands for, or returns [ErrClaimed].

@@ -38,6 +38,13 @@ func (a *api) failing(base func(context.Context) []string) func(context.Context)
 		if base != nil {
 			names = base(ctx)
 		}
+		if shared, ok := a.bot.Store().(store.Shared); ok { // so that a load balancer passes over a replica that is cut off
+			ctx, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			if _, err := shared.Replicas(ctx); err != nil {
+				names = append(names, "database")
+			}
+		}
 		for _, account := range a.accounts() {
 			if account.LastError != "" {
 				names = append(names, account.name())

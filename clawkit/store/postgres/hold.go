@@ -59,7 +59,7 @@ func (s *Store) hold(ctx context.Context, name string) (store.Hold, error) {
 
 // take runs then in the same round trip.
 func (s *Store) take(ctx context.Context, name string, then func(*queries)) (*hold, error) {
-	if _, err := s.Join(ctx); err != nil {
+	if _, err := s.Join(ctx, nil); err != nil {
 		return nil, err
 	}
 	h := &hold{store: s, name: name, token: newToken()}

@@ -8,7 +8,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -22,14 +21,11 @@ type Options struct {
 	// Patience is how long a replica may be silent before the others take over its work.
 	// All replicas must have the same. Zero means 8 seconds.
 	Patience time.Duration
-	// Logger unset means [slog.Default].
-	Logger *slog.Logger
 }
 
 // Store is a [store.Shared] in PostgreSQL.
 type Store struct {
-	db  *database
-	log *slog.Logger
+	db *database
 	membership
 	bulletin
 }
@@ -40,7 +36,7 @@ var _ store.Shared = (*Store)(nil)
 // schema up to date. As with psql, the PG* variables and ~/.pgpass fill in what the URL leaves out.
 // No error holds the password.
 func Open(ctx context.Context, url string, options Options) (*Store, error) {
-	s := &Store{log: cmp.Or(options.Logger, slog.Default())}
+	s := new(Store)
 	s.name, s.patience, s.holds = strings.ToLower(rand.Text()[:12]), cmp.Or(options.Patience, 8*time.Second), map[string]*hold{}
 	s.confirmed, s.written = make(chan struct{}), make(chan struct{}, 1)
 	var err error

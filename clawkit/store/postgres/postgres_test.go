@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"net"
 	"slices"
 	"strings"
@@ -33,7 +32,7 @@ func must(t testing.TB, err error) {
 
 func openAt(t testing.TB, url string, patience time.Duration) *Store {
 	t.Helper()
-	s, err := Open(t.Context(), url, Options{Patience: patience, Logger: slog.New(slog.DiscardHandler)})
+	s, err := Open(t.Context(), url, Options{Patience: patience})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	return s
@@ -234,7 +233,7 @@ func loadRefusesARunningReplica(t *testing.T, url string) {
 	running, restoring := openAt(t, url, 0), openAt(t, url, 0)
 	nothing := func(func(store.Record, error) bool) {}
 	must(t, restoring.Load(t.Context(), nothing))
-	_, err := running.Join(t.Context())
+	_, err := running.Join(t.Context(), nil)
 	must(t, err)
 	if err := restoring.Load(t.Context(), nothing); !errors.Is(err, store.ErrInUse) {
 		t.Errorf("Load returned %v", err)
@@ -299,7 +298,7 @@ func restartLosesNothing(t *testing.T, server *postgrestest.Server) {
 	heard := make(chan string, 8)
 	b.Subscribe("topic", func(body []byte) { heard <- string(body) })
 	a.Subscribe("topic", func(body []byte) { heard <- "its own" })
-	_, err := b.Join(ctx)
+	_, err := b.Join(ctx, nil)
 	must(t, err)
 	claim, err := a.Claim(ctx, "s")
 	must(t, err)

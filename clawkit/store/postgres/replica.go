@@ -1,8 +1,10 @@
 package postgres
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"log/slog"
 	"sync"
 	"time"
 
@@ -24,6 +26,7 @@ type membership struct {
 
 	joining sync.Mutex
 	stop    context.CancelFunc // nil until it has joined
+	log     *slog.Logger
 	working sync.WaitGroup
 
 	mu        sync.Mutex
@@ -35,7 +38,7 @@ type membership struct {
 }
 
 // Join implements [store.Shared].
-func (s *Store) Join(ctx context.Context) (replica string, err error) {
+func (s *Store) Join(ctx context.Context, log *slog.Logger) (replica string, err error) {
 	s.joining.Lock()
 	defer s.joining.Unlock()
 	if s.stop != nil {
@@ -49,6 +52,7 @@ func (s *Store) Join(ctx context.Context) (replica string, err error) {
 	if err != nil {
 		return "", err
 	}
+	s.log = cmp.Or(log, slog.Default())
 	ctx, s.stop = context.WithCancel(context.WithoutCancel(ctx))
 	s.cutOff = time.AfterFunc(s.patience*3/4, s.loseUnfenced)
 	s.working.Go(func() { s.keepBeating(ctx) })

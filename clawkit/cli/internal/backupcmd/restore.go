@@ -71,6 +71,12 @@ func (r *restore) run(ctx context.Context, name string) error {
 		if err != nil {
 			return fmt.Errorf("the archive's config cannot be used here: %w", err)
 		}
+		if cfg.Database.URL != nil {
+			return r.loadServer(ctx, here, cfg, records)
+		}
+		if here.Database.URL != nil {
+			r.say("Note: the archive's config names no PostgreSQL database, so yours is left alone. To fill it, set database.url again and restore with --only-database.")
+		}
 		return r.load(ctx, cfg, moves, records)
 	})
 	if err != nil {
@@ -95,7 +101,7 @@ func (r *restore) show(plan *backup.Plan, here *config.Config) (ask bool) {
 		ask = ask || step.Action == backup.Replace || step.Action == backup.Add && step.Outside
 	}
 	action := backup.Add
-	if _, err := os.Lstat(databaseFile(here)); err == nil {
+	if _, err := os.Lstat(host.DatabaseFile(here)); err == nil || here.Database.URL != nil {
 		action, ask = backup.Replace, true
 	}
 	r.say("%-8s the database", action)

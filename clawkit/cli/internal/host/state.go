@@ -12,15 +12,37 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/pairing"
 	"github.com/clawkit-go/openclaw/clawkit/store"
+	"github.com/clawkit-go/openclaw/clawkit/store/postgres"
 	"github.com/clawkit-go/openclaw/clawkit/store/sqlite"
 )
 
 // OwnDir holds all our state, apart from OpenClaw's own files.
 func OwnDir(cfg *config.Config) string { return filepath.Join(cfg.StateDir, "clawkit") }
 
+// Database is either kind of durable store.
+type Database interface {
+	store.Store
+	store.Portable
+	Close() error
+}
+
+// DatabaseFile is where the database is, unless the config names one on a server.
+func DatabaseFile(cfg *config.Config) string { return filepath.Join(OwnDir(cfg), "state.db") }
+
 // OpenStore opens the database, which a running gateway may have open too.
-func OpenStore(ctx context.Context, cfg *config.Config) (*sqlite.Store, error) {
-	return sqlite.Open(ctx, filepath.Join(OwnDir(cfg), "state.db"))
+func OpenStore(ctx context.Context, cfg *config.Config) (Database, error) {
+	if cfg.Database.URL == nil {
+		return sqlite.Open(ctx, DatabaseFile(cfg))
+	}
+	url, err := cfg.Database.URL(ctx)
+	if err != nil {
+		return nil, err
+	}
+	db, err := postgres.Open(ctx, url, postgres.Options{})
+	if err != nil {
+		return nil, fmt.Errorf("database.url: %w", err)
+	}
+	return db, nil
 }
 
 // ErrLocked means that another process has the state directory.

@@ -16,16 +16,18 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
-func databaseOf(cfg *config.Config) string { return filepath.Join(host.OwnDir(cfg), "state.db") }
-
 // stateFindings checks the database, and creates none.
 func (m *manager) stateFindings(ctx context.Context, cfg *config.Config) (findings []finding) {
 	var db store.Store = store.NewMemory()
-	if _, err := os.Stat(databaseOf(cfg)); err == nil {
-		if err := checkIntegrity(ctx, databaseOf(cfg)); err != nil {
-			return []finding{{Check: "database", Severity: problem, Text: fmt.Sprintf("%s is damaged or unreadable: %v", databaseOf(cfg), err),
+	file, onServer := host.DatabaseFile(cfg), cfg.Database.URL != nil
+	_, missing := os.Stat(file)
+	if missing == nil && !onServer {
+		if err := checkIntegrity(ctx, file); err != nil {
+			return []finding{{Check: "database", Severity: problem, Text: fmt.Sprintf("%s is damaged or unreadable: %v", file, err),
 				Remedy: "stop the gateway, and restore the file from a backup, or move it away to start without history"}}
 		}
+	}
+	if missing == nil || onServer {
 		opened, err := host.OpenStore(ctx, cfg)
 		if err != nil {
 			return fromErrors("database", err)

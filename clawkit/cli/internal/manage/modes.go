@@ -39,7 +39,7 @@ func (m *manager) fileModes(e *config.Editor, cfg *config.Config) (findings []fi
 	}
 	check(cfg.StateDir, "the assistant's state", warning)
 	check(host.OwnDir(cfg), "every conversation", warning)
-	check(databaseOf(cfg), "every conversation", problem)
+	check(host.DatabaseFile(cfg), "every conversation", problem)
 	check(filepath.Join(cfg.StateDir, "credentials"), "logins", warning)
 	for _, name := range cfg.Files {
 		if name == filepath.Join(m.Dir, ".env") && name != cfg.Dotenv() {

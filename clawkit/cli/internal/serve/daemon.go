@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -190,6 +191,11 @@ func (d *daemon) advise(ctx context.Context) {
 	cfg := d.config()
 	if movein.Waiting(ctx, cfg.StateDir, d.store) {
 		d.log.Warn(movein.Reminder(d.host))
+	}
+	if cfg.Database.URL != nil {
+		if _, err := os.Stat(host.DatabaseFile(cfg)); err == nil {
+			d.log.Warn("database.url is set, so this file is not used; bring its content over as docs/scaling.md says, or remove it", "file", host.DatabaseFile(cfg))
+		}
 	}
 	if len(cfg.Accounts) == 0 {
 		d.log.Info("no chat account is configured; to add one, run: " + d.host.Program() + " channels add")

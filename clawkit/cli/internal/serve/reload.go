@@ -183,12 +183,12 @@ func (d *daemon) swap(ctx context.Context) error {
 	d.logFile.level.Set(d.level(cfg))
 	d.log.Info("the config was reloaded")
 	if fixed(cfg) != fixed(old.cfg) {
-		d.log.Warn("the address, TLS files and log file change only at a restart: " + d.host.Program() + " gateway restart")
+		d.log.Warn("the address, TLS files, log file and database change only at a restart: " + d.host.Program() + " gateway restart")
 	}
 	return nil
 }
 
 func fixed(cfg *config.Config) string {
 	g := cfg.Gateway
-	return fmt.Sprintln(g.Bind, g.CustomBindHost, g.Port, g.CertFile, g.KeyFile, cfg.LogFile)
+	return fmt.Sprintln(g.Bind, g.CustomBindHost, g.Port, g.CertFile, g.KeyFile, cfg.LogFile, cfg.Database.URL != nil)
 }

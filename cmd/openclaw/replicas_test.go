@@ -1,0 +1,84 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/clawkit-go/openclaw/clawkit/store/postgres/postgrestest"
+)
+
+const sharedToken = "gateway-token-0123456789abcdef"
+
+// replica is another machine with the same config, app and model.
+func (h *home) replica() *home {
+	free, err := net.Listen("tcp", "127.0.0.1:0")
+	h.must(err)
+	defer free.Close()
+	other := *h
+	other.dir, other.port = h.TempDir(), free.Addr().(*net.TCPAddr).Port
+	other.env = append(slices.Clone(h.env), "HOME="+other.dir, fmt.Sprint("OPENCLAW_GATEWAY_PORT=", other.port))
+	config, err := os.ReadFile(h.path("openclaw.json"))
+	h.must(err)
+	other.write("openclaw.json", string(config))
+	return &other
+}
+
+func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
+	h := newHome(t, recall)
+	url := postgrestest.Start(t).Database(t)
+	h.env = append(h.env, "PATH="+os.Getenv("PATH"), "THE_DB="+url)
+	const root = `gateway: { auth: { token: "` + sharedToken + `" } }, commands: { bash: true }, tools: { exec: { mode: "full" } },`
+	h.configure("allowFrom: [7]", root)
+	g := h.gateway()
+	h.ask(7, "one", "one")
+	h.run("cron add --name daily --every 1d --remind Tea", "", 0)
+	h.must(g.Process.Signal(syscall.SIGTERM))
+	h.must(g.Wait())
+	first, second := filepath.Join(t.TempDir(), "1.tar.gz"), filepath.Join(t.TempDir(), "2.tar.gz")
+	h.run("backup create --output "+first, "", 0)
+	h.configure("allowFrom: [7]", root+`database: { url: "${THE_DB}" },`)
+	h.run("backup restore --only-database --yes "+first, "", 0, "Restored")
+
+	other := h.replica()
+	g = h.gateway()
+	h.logs(g, "holds an account", 1)
+	standby := other.gateway()
+	h.logs(standby, running, 1)
+	h.holds(g.log.String(), "this file is not used")
+	h.ask(7, "two", "one two")
+	shown := h.ask(7, "/bash env", "PATH=") + other.run("cron list", "", 0, "daily") + other.run("channels status", "", 0, "telegram")
+	other.http("GET", "/readyz", sharedToken, "", "200")
+	other.replica().run("backup restore --only-database --yes "+first, "", 1, "stop it first")
+
+	h.must(g.Process.Signal(syscall.SIGTERM))
+	h.must(g.Wait())
+	other.run("backup create --verify --output "+second, "", 0, "is whole")
+	h.ask(7, "three", "one two", "three")
+	h.must(standby.Process.Signal(syscall.SIGTERM))
+	h.must(standby.Wait())
+
+	fresh := other.replica()
+	fresh.configure("allowFrom: [7]", root)
+	fresh.run("backup restore --only-database "+second, "", 0, "Restored")
+	fresh.gateway()
+	if answer := fresh.ask(7, "four", "one two", "four"); strings.Contains(answer, "three") {
+		t.Errorf("the archive has what came after it: %s", answer)
+	}
+	other.run("backup restore --yes "+second, "", 0, "What was replaced")
+	aside, _ := filepath.Glob(other.path("clawkit/backups/before-restore-*/database.tar.gz"))
+	other.run("backup verify "+strings.Join(aside, " "), "", 0, "is whole")
+
+	other.configure("allowFrom: [7]", root+fmt.Sprintf(`database: { url: %q },`, url))
+	shown += other.run("config get database", "", 0, "REDACTED") + g.log.String() + standby.log.String()
+	if strings.Contains(shown, postgrestest.Password) {
+		t.Errorf("the password is in:\n%s", shown)
+	}
+}
