@@ -29,7 +29,7 @@ func (l *loader) withoutSecrets() []string {
 func isCredential(name string) bool {
 	words := strings.Split(strings.ToUpper(name), "_")
 	return words[0] == "OPENCLAW" || slices.ContainsFunc(words, func(word string) bool {
-		return hasWord("KEY KEYS APIKEY TOKEN SECRET PASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS", word)
+		return hasWord("KEY KEYS APIKEY TOKEN SECRET PASSWORD PGPASSWORD PGSSLPASSWORD PASSWD PASSPHRASE CREDENTIAL CREDENTIALS", word)
 	})
 }
 

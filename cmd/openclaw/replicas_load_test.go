@@ -4,7 +4,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"flag"
 	"fmt"
 	"maps"
@@ -55,7 +54,9 @@ var messageName = regexp.MustCompile(`m\d+\.\d+`)
 func newFleet(t *testing.T, settings ...string) *fleet {
 	f := &fleet{ran: map[string]int{}, answers: map[int64][]int{}}
 	f.home = newHome(t, f.reply)
-	f.ctx, _ = context.WithTimeout(t.Context(), 15*time.Minute) //nolint:govet // it ends with the test
+	if *fullSize {
+		f.ctx = t.Context()
+	}
 	f.server = postgrestest.Start(t, settings...)
 	f.fetched = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		f.mu.Lock()

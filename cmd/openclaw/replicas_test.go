@@ -34,7 +34,7 @@ func (h *home) replica() *home {
 func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
 	h := newHome(t, recall)
 	url := postgrestest.Start(t).Database(t)
-	h.env = append(h.env, "PATH="+os.Getenv("PATH"), "THE_DB="+url)
+	h.env = append(h.env, "PATH="+os.Getenv("PATH"), "THE_DB="+url, "PGPASSWORD="+postgrestest.Password)
 	const root = `gateway: { auth: { token: "` + sharedToken + `" } }, commands: { bash: true }, tools: { exec: { mode: "full" } },`
 	h.configure("allowFrom: [7]", root)
 	g := h.gateway()
