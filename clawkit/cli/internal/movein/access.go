@@ -1,6 +1,7 @@
 package movein
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -75,6 +76,7 @@ func (m *mover) pairings(ctx context.Context) error {
 			if own, err := m.db.Pairing(ctx, p.Sender); err != nil || own.Approved || own.Code != "" && !p.Approved {
 				return err
 			}
+			p.Requested = cmp.Or(p.Requested, time.Now())
 			return m.db.SavePairing(ctx, p)
 		})
 		if err != nil {
@@ -149,7 +151,7 @@ func (m *mover) auth(ctx context.Context) error {
 	}
 	inFiles, older := m.old.AuthFiles()
 	if inFiles > 0 {
-		m.report.note("%s in auth-profiles.json need no import: that file is read where it is.", count(inFiles, authKind))
+		m.report.note("auth-profiles.json, with %s, needs no import: it is read where it is.", count(inFiles, authKind))
 	}
 	for _, name := range older {
 		m.report.leave(name, "this form of credentials is not read; run: %s models auth add", m.Program())

@@ -29,7 +29,7 @@ func TestFilesOfTheOlderGeneration(t *testing.T) {
 		t.Fatalf("a dry run wrote %v and %q", sessions, values)
 	}
 	report := h.run("3 sessions, 16 messages, 2 compactions, 4 jobs, 2 paired senders, 1 device, 1 exec approval.", "!Could not be read",
-		"shared with 1 guest", "1 transcript file: no session names", "2 messages: an edit", "1 auth profile in auth-profiles.json")
+		"shared with 1 guest", "1 transcript file: no session names", "2 messages: an edit", "with 1 auth profile, needs no import")
 	if planned.DryRun = false; !reflect.DeepEqual(planned, report) {
 		t.Errorf("the dry run said\n%s", planned)
 	}
@@ -64,12 +64,12 @@ func TestDamageCostsOnlyItsOwnLine(t *testing.T) {
 	h := withFiles(t, twoUsers)
 	lines := strings.Split(h.read(mainFile), "\n")
 	lines[5], lines[6] = lines[5][:150], strings.Replace(lines[6], `"role":"toolResult"`, `"role":7`, 1)
-	h.write(mainFile, strings.Join(lines, "\n")+"\x00\x00\x00")
+	h.write(mainFile, strings.Join(lines, "\n")+"\x00\x00\x00\n"+strings.Replace(event("z", "101", "lost"), `"message",`, `"Message",`, 1))
 	h.write("agents/main/sessions/sessions.json", strings.Split(h.read("agents/main/sessions/sessions.json"), "33333333")[0])
 	h.write("cron/jobs.json", strings.Replace(h.read("cron/jobs.json"), `"enabled": true`, `"enabled": "no"`, 1))
 	h.write("devices/paired.json", "{\n\"secret-token")
 	h.write("state/openclaw.sqlite", strings.Repeat("not a database", 100))
-	h.run(".jsonl:6: it is cut short", ".jsonl:7: its Message.Role is of the wrong type", ".jsonl:21:", "after 2 sessions", "cron/jobs.json, job 1:", "3 jobs",
+	h.run(".jsonl:6: it is cut short", ".jsonl:7: its Message.Role is of the wrong type", ".jsonl:21:", ".jsonl:22: it is no event", "after 2 sessions", "cron/jobs.json, job 1:", "3 jobs",
 		"devices/paired.json:2:", "!secret-token", "state/openclaw.sqlite: file is not a database")
 	h.shows(mainKey, slices.Delete(ownersPart(), 2, 4)...)
 }

@@ -155,7 +155,7 @@ func (b *Branch) Walk(ctx context.Context, progress func(int64), use func(*Event
 		if next = r.number + 1; r.err == nil {
 			r.err = decode(r.text, e)
 		}
-		if r.err == nil && (e.Type == "" || e.Type == "message" && e.Message.Role == "") {
+		if r.err == nil && (e.Type == "" || (e.Type == "message") == (e.Message.Role == "")) {
 			r.err = errors.New("it is no event of a transcript")
 		}
 		for len(spans) > 0 && spans[0][1] < r.number {

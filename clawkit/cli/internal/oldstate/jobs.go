@@ -141,7 +141,7 @@ func (j storedJob) current() Job {
 		Declared: j.DeclarationKey, Creator: cmp.Or(j.Owner.SessionKey, j.ScheduledToolPolicy.OwnerSessionKey),
 		Conditional: j.Trigger != nil, Setting: p.Cwd != "" || p.Input != "" || len(p.Env) > 0,
 	}
-	job.ID, job.CreatedAtMs, job.UpdatedAtMs = string(j.ID), milliseconds(j.CreatedAtMs), milliseconds(j.UpdatedAtMs)
+	job.ID, job.CreatedAtMs, job.UpdatedAtMs = string(j.ID), milliseconds(j.CreatedAtMs), max(milliseconds(j.CreatedAtMs), milliseconds(j.UpdatedAtMs))
 	job.State = protocol.CronState{RunningAtMs: milliseconds(j.State.RunningAtMs), LastRunAtMs: milliseconds(j.State.LastRunAtMs), LastRunStatus: cmp.Or(j.State.LastRunStatus, j.State.LastStatus)}
 	job.CronSpec = protocol.CronSpec{
 		Name: j.Name, Description: j.Description, AgentID: j.AgentID, SessionKey: j.SessionKey, SessionTarget: fold(j.SessionTarget), WakeMode: fold(j.WakeMode),

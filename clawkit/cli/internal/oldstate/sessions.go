@@ -130,7 +130,7 @@ func (s *State) listedSessions(a agent) (all []Session) {
 		all, updated[t.ID] = append(all, Session{CurrentKey(a.id, key), entry.Choices, []Transcript{t}}), entry.UpdatedAt
 	}
 	if end, _ := list.Token(); err != nil || end != json.Delim('}') {
-		s.check(name, fmt.Errorf("it is cut short or not JSON after %d sessions, so any later ones are not read", len(all)))
+		s.check(name, fmt.Errorf("it is cut short or not JSON after %d sessions, so any later ones are not read; mend it, and import again", len(all)))
 	}
 	slices.SortStableFunc(all, func(a, b Session) int {
 		return cmp.Or(updated[b.Transcripts[0].ID].Compare(updated[a.Transcripts[0].ID].Time), strings.Compare(a.Key, b.Key))
