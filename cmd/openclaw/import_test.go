@@ -14,6 +14,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -28,7 +29,9 @@ func (h *home) leaveOpenClaw() {
 		live := filepath.Join(h.TempDir(), "db")
 		db, err := sql.Open("sqlite", live)
 		h.must(err)
-		_, err = db.ExecContext(h.ctx, "PRAGMA journal_mode = WAL; BEGIN;"+strings.ReplaceAll(string(text), "7000000001", fmt.Sprint(telegramtest.BotID))+"COMMIT")
+		// It is our fake's bot, and its last message has just been handled.
+		today := strings.NewReplacer("7000000001", fmt.Sprint(telegramtest.BotID), ",1799084099318,", fmt.Sprint(",", time.Now().UnixMilli(), ","))
+		_, err = db.ExecContext(h.ctx, "PRAGMA journal_mode = WAL; BEGIN;"+today.Replace(string(text))+"COMMIT")
 		h.must(err)
 		if dump == "agent.sql" {
 			h.must(db.Close())

@@ -79,10 +79,11 @@ func splitStem(stem string, channels []string) (app, account string) {
 }
 
 // Answered returns the Telegram messages that OpenClaw has lately dealt with. Telegram
-// offers them again if it stopped before it had acknowledged them.
+// offers its last batch again, for a day, if it stopped before it had acknowledged that.
 func (s *State) Answered(ctx context.Context) (all []channel.Inbound) {
 	for _, row := range query[struct{ Key string }](ctx, s.shared, "plugin_state_entries",
-		"SELECT value_json ->> 'key' AS key FROM plugin_state_entries WHERE plugin_id = 'telegram-message-dispatch-dedupe' AND json_valid(value_json) ORDER BY created_at DESC LIMIT 1000") {
+		"SELECT value_json ->> 'key' AS key FROM plugin_state_entries WHERE plugin_id = 'telegram-message-dispatch-dedupe' AND json_valid(value_json)"+
+			" AND created_at > unixepoch('now', '-1 day') * 1000 ORDER BY created_at DESC LIMIT 100") {
 		var k []ID // account, its id, bot, its id, message, the chat, the message's id
 		if json.Unmarshal([]byte(row.Key), &k) == nil && len(k) == 7 {
 			all = append(all, channel.Inbound{From: channel.Address{Channel: "telegram", Account: string(k[1]), Chat: string(k[5])}, EventID: string(k[3] + ":" + k[6])})
