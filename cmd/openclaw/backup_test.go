@@ -3,14 +3,17 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/clawkit-go/openclaw/clawkit/provider/openai/openaitest"
+	"github.com/clawkit-go/openclaw/clawkit/store/postgres/postgrestest"
 )
 
 // recall answers with all that the user has said in the session.
@@ -66,4 +69,33 @@ func TestBackupTakenWhileServingGoesOnInAnotherHome(t *testing.T) {
 		t.Errorf("%v holds %q", aside, text)
 	}
 	h.run("agent --local --agent main --message again", "", 0, "before again")
+}
+
+func TestBackupIsTheWayToPostgreSQLAndBack(t *testing.T) {
+	h := newHome(t, recall)
+	h.configure(`allowFrom: [42]`, `agents: { defaults: { model: "fake/one" } },`)
+	h.run("agent --local --agent main --message sqlite", "", 0, "sqlite")
+	h.run("backup create --output one.tar.gz", "", 0)
+	h.run("config set database.url "+postgrestest.Start(t).Database(t), "", 0)
+	h.run("backup restore --yes one.tar.gz", "", 0, "The config here stays", "PostgreSQL")
+	h.must(os.Remove(h.path("clawkit/state.db")))
+	g := h.gateway()
+	h.ask(42, "postgres", "sqlite postgres")
+	h.run("backup create --output two.tar.gz", "", 0)
+
+	// Another machine learns of the database from the archive, and finds a gateway on it.
+	h.run("--profile other backup restore two.tar.gz", "", 1, "not empty", "--yes")
+	h.run("--profile other backup restore --yes two.tar.gz", "", 1, "a gateway is running on this database")
+	if _, err := os.Stat(h.path("../.openclaw-other/openclaw.json")); err == nil {
+		t.Error("a restore that was refused left its config")
+	}
+	h.ask(42, "later", "sqlite postgres later")
+	h.must(errors.Join(g.Process.Signal(syscall.SIGTERM), g.Wait()))
+
+	h.run("backup restore --only-database --yes two.tar.gz", "", 0, "What was replaced")
+	h.run("agent --local --agent main --message again", "", 0, "sqlite postgres again")
+	saved, _ := filepath.Glob(h.path("clawkit/backups/*/database.tar.gz"))
+	h.run("config unset database", "", 0)
+	h.run("backup restore "+strings.Join(saved, " "), "", 0)
+	h.run("agent --local --agent main --message back", "", 0, "sqlite postgres later back")
 }

@@ -54,6 +54,8 @@ type Manifest struct {
 	Format  int       `json:"format"`
 	Release string    `json:"release"`
 	Created time.Time `json:"created"`
+	// Database tells the database that the config named from any other.
+	Database string `json:"database,omitempty"`
 	Layout
 	Places []Place `json:"places"`
 }

@@ -24,8 +24,8 @@ const chunkSize = 1 << 20
 // Source is what goes into an archive.
 type Source struct {
 	Layout
-	Release string
-	Store   store.Portable
+	Release, Database string
+	Store             store.Portable
 	// Places that do not exist are left out. Dir is found out.
 	Places []Place
 	// Skip is left out of the folders that hold it. A place inside it is still taken.
@@ -106,7 +106,7 @@ type writer struct {
 }
 
 func (w *writer) all() error {
-	manifest := Manifest{Format: format, Release: w.Release, Created: time.Now().Truncate(time.Second),
+	manifest := Manifest{Format: format, Release: w.Release, Created: time.Now().Truncate(time.Second), Database: w.Database,
 		Layout: Layout{filepath.ToSlash(w.Home), filepath.ToSlash(w.State), filepath.ToSlash(w.Config)}}
 	for _, place := range w.Places {
 		root := resolve(place.Path)

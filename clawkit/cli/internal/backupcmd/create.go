@@ -56,6 +56,9 @@ func (c command) create(ctx context.Context, o createOptions) error {
 	}
 	defer db.Close()
 	source.Store = db
+	if source.Database, err = databaseID(ctx, cfg); err != nil {
+		return err
+	}
 	report, err := backup.Create(ctx, name, source)
 	if err != nil {
 		return fmt.Errorf("no archive was written: %w", err)

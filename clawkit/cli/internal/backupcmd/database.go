@@ -2,6 +2,7 @@ package backupcmd
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"iter"
@@ -16,45 +17,52 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/store/sqlite"
 )
 
-// loadServer fills a PostgreSQL database, and first writes what that holds to an archive. Here is the config from before the restore.
-func (r *restore) loadServer(ctx context.Context, here, cfg *config.Config, records iter.Seq2[store.Record, error]) error {
+// databaseID tells the database that a config names from any other. It is empty for SQLite.
+func databaseID(ctx context.Context, cfg *config.Config) (string, error) {
+	if cfg.Database.URL == nil {
+		return "", nil
+	}
+	url, err := cfg.Database.URL(ctx)
+	return fmt.Sprintf("%.8x", sha256.Sum256([]byte(url))), err
+}
+
+// loadServer asks for itself, as the database may be known only once the archive's config is in place.
+func (r *restore) loadServer(ctx context.Context, cfg *config.Config, records iter.Seq2[store.Record, error]) error {
 	db, err := host.OpenStore(ctx, cfg)
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	empty := true
-	for range db.Dump(ctx) {
-		empty = false
+	used := false
+	for _, err = range db.Dump(ctx) {
+		used = true
 		break
 	}
-	if empty {
+	if err != nil {
+		return err
+	}
+	if !used {
 		return db.Load(ctx, records)
 	}
-	if urlOf(ctx, here) != urlOf(ctx, cfg) {
-		if err := r.confirm(ctx, "The archive's config names a PostgreSQL database that is not empty. Replace what it holds?"); err != nil {
-			return err
-		}
+	if err := r.confirm(ctx, "The PostgreSQL database is not empty. Save what it holds, and replace that?"); err != nil {
+		return fmt.Errorf("the PostgreSQL database is not empty: %w", err)
 	}
-	old := filepath.Join(r.aside, "database.tar.gz")
-	if _, err := backup.Create(ctx, old, backup.Source{Layout: r.layout(cfg.Paths), Release: frame.Version(), Store: db}); err != nil {
-		return fmt.Errorf("what the database holds cannot be set aside: %w", err)
+	saved := filepath.Join(r.aside, "database.tar.gz")
+	id, err := databaseID(ctx, cfg)
+	if err == nil {
+		_, err = backup.Create(ctx, saved, backup.Source{Layout: r.layout(cfg.Paths), Release: frame.Version(), Database: id, Store: db})
 	}
-	if err = db.Load(ctx, records); errors.Is(err, store.ErrInUse) {
-		_ = os.Remove(old) // after any other error the outcome may be unknown
+	if err != nil {
+		return err
+	}
+	if err = db.Load(ctx, records); errors.Is(err, store.ErrInUse) { // after any other error, it may have committed unheard
+		_, _ = os.Remove(saved), os.Remove(r.aside)
 	}
 	return err
 }
 
-func urlOf(ctx context.Context, cfg *config.Config) (url string) {
-	if cfg.Database.URL != nil {
-		url, _ = cfg.Database.URL(ctx)
-	}
-	return url
-}
-
-// load fills a new file and swaps it in. The old one is never opened, so it may be damaged, or a newer release's.
-func (r *restore) load(ctx context.Context, cfg *config.Config, moves *backup.Moves, records iter.Seq2[store.Record, error]) error {
+// loadFile fills a new file and swaps it in. The old one is never opened, so it may be damaged, or a newer release's.
+func loadFile(ctx context.Context, cfg *config.Config, moves *backup.Moves, records iter.Seq2[store.Record, error]) error {
 	scratch := filepath.Join(host.OwnDir(cfg), ".restoring")
 	if err := os.RemoveAll(scratch); err != nil { // which a killed restore has left
 		return err

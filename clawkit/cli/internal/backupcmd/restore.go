@@ -57,8 +57,17 @@ func (r *restore) run(ctx context.Context, name string) error {
 		}
 		defer lock.Close()
 	}
-	plan := archive.Plan(backup.Target{Layout: r.layout(paths), Skip: skipped(here), Leave: func(backup.Place) bool { return r.onlyDatabase }})
-	if ask := r.show(plan, here); r.dryRun {
+	id, err := databaseID(ctx, here)
+	if err != nil {
+		return err
+	}
+	// The archive's config would lead away from the database that the user has chosen.
+	keepConfig := r.onlyDatabase || !here.Missing && id != archive.Database
+	if keepConfig && !r.onlyDatabase {
+		r.say("The config here stays, as it names another database than the archive's. To get the archive's, move %s away.", paths.File)
+	}
+	plan := archive.Plan(backup.Target{Layout: r.layout(paths), Skip: skipped(here), Leave: func(p backup.Place) bool { return r.onlyDatabase || keepConfig && p.Config }})
+	if ask := r.show(plan, here, id != "" || !keepConfig && archive.Database != ""); r.dryRun {
 		return nil
 	} else if ask {
 		if err := r.confirm(ctx, "Restore as listed?"); err != nil {
@@ -72,12 +81,9 @@ func (r *restore) run(ctx context.Context, name string) error {
 			return fmt.Errorf("the archive's config cannot be used here: %w", err)
 		}
 		if cfg.Database.URL != nil {
-			return r.loadServer(ctx, here, cfg, records)
+			return r.loadServer(ctx, cfg, records)
 		}
-		if here.Database.URL != nil {
-			r.say("Note: the archive's config names no PostgreSQL database, so yours is left alone. To fill it, set database.url again and restore with --only-database.")
-		}
-		return r.load(ctx, cfg, moves, records)
+		return loadFile(ctx, cfg, moves, records)
 	})
 	if err != nil {
 		return fmt.Errorf("nothing was restored: %w", err)
@@ -93,15 +99,19 @@ func (r *restore) run(ctx context.Context, name string) error {
 }
 
 // show lists the plan, and reports whether any of it needs consent.
-func (r *restore) show(plan *backup.Plan, here *config.Config) (ask bool) {
+func (r *restore) show(plan *backup.Plan, here *config.Config, onServer bool) (ask bool) {
 	for _, step := range plan.Steps {
 		if !r.onlyDatabase {
 			r.say("%-8s %s", step.Action, step.To)
 		}
 		ask = ask || step.Action == backup.Replace || step.Action == backup.Add && step.Outside
 	}
+	if onServer {
+		r.say("%-8s the PostgreSQL database", "load")
+		return ask
+	}
 	action := backup.Add
-	if _, err := os.Lstat(host.DatabaseFile(here)); err == nil || here.Database.URL != nil {
+	if _, err := os.Lstat(host.DatabaseFile(here)); err == nil {
 		action, ask = backup.Replace, true
 	}
 	r.say("%-8s the database", action)
