@@ -76,10 +76,10 @@ func run(ctx context.Context, h *host.Host, cfg *config.Config, dry bool) (_ *Re
 		}
 		defer os.RemoveAll(scratch)
 	}
-	switch _, unused := os.Stat(host.OwnDir(cfg)); {
+	switch _, unused := os.Stat(host.DatabaseFile(cfg)); {
 	case !dry:
 		err = host.WithState(ctx, cfg, use)
-	case unused != nil:
+	case unused != nil && cfg.Database.URL == nil:
 		err = use(store.NewMemory())
 	default:
 		err = withStore(ctx, cfg, use)
