@@ -134,7 +134,8 @@ func failedLoadChangesNothing(from, to suite) {
 }
 
 func dumpIsOneMoment(s, _ suite) {
-	for range s.portable().Dump(s.Context()) {
+	for _, err := range s.portable().Dump(s.Context()) {
+		s.ok(err)
 		break // which must leave nothing open
 	}
 	before := s.sortedDump()
