@@ -88,7 +88,8 @@ func (t *turn) beforeRun(ctx context.Context, opening []llm.Message) (reply, boo
 	}
 	var texts []string
 	for _, m := range opening {
-		texts = append(texts, ownWords(m.Text))
+		words, _ := ownWords(m.Text)
+		texts = append(texts, words)
 	}
 	text := cmp.Or(strings.Join(texts, "\n"), t.lead.Message.Untrusted.Text)
 	prompt, _ := hook.BeforePromptBuild.Fire(ctx, hooks, hook.Prompt{Scope: scope, Text: text})

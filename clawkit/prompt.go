@@ -1,6 +1,7 @@
 package clawkit
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -141,7 +142,7 @@ func errandBrief(in store.Input) string {
 }
 
 // ownWords undoes userMessage. It is empty for a note from the runtime.
-func ownWords(text string) string {
+func ownWords(text string) (words string, files []string) {
 	if stamp, rest, ok := strings.Cut(text, "] "); ok && strings.HasPrefix(stamp, "[") {
 		if _, err := time.Parse("Mon 2006-01-02", stamp[1:min(len(stamp), 15)]); err == nil {
 			text = rest
@@ -149,17 +150,23 @@ func ownWords(text string) string {
 	}
 	marks := strings.Fields(outbound.Internal(""))
 	if strings.HasPrefix(text, marks[0]+"\nYour sub-agent ") || strings.HasPrefix(text, marks[0]+"\nThis is from ") {
-		return ""
+		return "", nil
 	}
 	if strings.HasPrefix(text, marks[0]) {
 		_, text, _ = strings.Cut(text, marks[len(marks)-1])
 		text = strings.TrimPrefix(text, "\n")
 	}
 	if strings.HasPrefix(text, contextLabel+"{") {
-		_, text, _ = strings.Cut(text, "\n")
+		var line string
+		var around surroundings
+		line, text, _ = strings.Cut(text[len(contextLabel):], "\n")
+		_ = json.Unmarshal([]byte(line), &around) // what a user has written to look like it names no file
+		for _, note := range around.Files {
+			files = append(files, cmp.Or(note.Name, string(note.Kind)))
+		}
 	}
 	text, _, _ = strings.Cut(text, "\n"+marks[0])
-	return text
+	return text, files
 }
 
 func escaped(messages []llm.Message) []llm.Message {

@@ -3,6 +3,7 @@ package clawkit
 import (
 	"cmp"
 	"context"
+	"path"
 	"strings"
 
 	"github.com/clawkit-go/openclaw/clawkit/llm"
@@ -71,11 +72,15 @@ func readable(entry store.Entry) (store.Entry, bool) {
 	m := &entry.Message
 	switch m.State = nil; m.Role {
 	case llm.User:
-		m.Text = ownWords(m.Text)
+		m.Text, entry.Files = ownWords(m.Text)
 	case llm.Assistant:
-		m.Text = outbound.Filter(m.Text).Text
+		said := outbound.Filter(m.Text)
+		for _, ref := range said.Media {
+			entry.Files = append(entry.Files, path.Base(ref))
+		}
+		m.Text = said.Text
 	}
-	return entry, m.Role == llm.Tool || m.Text != "" || len(m.Calls)+len(m.Images) > 0
+	return entry, m.Role == llm.Tool || m.Text != "" || len(m.Calls)+len(m.Images)+len(entry.Files) > 0
 }
 
 // Configure changes a session's settings, from its next run on. It may call change several times.

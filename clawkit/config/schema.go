@@ -198,7 +198,7 @@ func (s *setting) schema(path string, hints map[string]Hint) map[string]any {
 		hints[path], out["description"] = hint, hint.Help
 	}
 	if hint.Sensitive {
-		types = []string{"string", "object"}
+		types, out["writeOnly"] = []string{"string", "object"}, true
 	}
 	for _, child := range s.children {
 		switch inner := child.schema(joinKey(path, child.key), hints); child.key {

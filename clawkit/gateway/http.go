@@ -37,7 +37,7 @@ func (s *Server) SetOtherRoutes(find OtherRoutes) { s.others.Store(&find) }
 
 func (s *Server) handlerOf(r *http.Request) http.Handler {
 	find := s.others.Load()
-	if find == nil || s.HasRoute(r.URL.Path) || strings.TrimSuffix(r.URL.Path, "/") != path.Clean(r.URL.Path) {
+	if find == nil || s.HasRoute(r.URL.Path) || strings.TrimSuffix(r.URL.Path, "/") != strings.TrimSuffix(path.Clean(r.URL.Path), "/") {
 		return &s.routes
 	}
 	handler, public := (*find)(r.URL.Path)

@@ -50,6 +50,7 @@ type DeadLetter struct {
 	Channel   string `json:"channel"`
 	AccountID string `json:"accountId"`
 	Chat      string `json:"chat"`
+	Answers   string `json:"answers,omitzero"` // the id of the message that it is the reply to
 	Text      string `json:"text"`
 	Reason    string `json:"reason"`
 }

@@ -75,8 +75,11 @@ func (s Session) Exists() bool { return s.End > 0 || s.Settings != Settings{} }
 
 // Entry is one line of a session's log.
 type Entry struct {
-	// Number is its place in the log, from 0. A store neither keeps nor sets it.
-	Number  int64       `json:"-"`
+	// Number is its place in the log, from 0, and Files names those that came with it. Both are
+	// for showing it: a store neither keeps nor sets them.
+	Number int64    `json:"-"`
+	Files  []string `json:"-"`
+
 	Time    time.Time   `json:"time"`
 	Message llm.Message `json:"message,omitzero"`
 	// Reset marks a fresh start: the model sees nothing before it.

@@ -37,6 +37,9 @@ func message(entry store.Entry, maxChars int) protocol.Message {
 	for _, image := range m.Images {
 		out.Content = append(out.Content, protocol.Content{Type: "image", MIMEType: image.MIME})
 	}
+	for _, name := range entry.Files {
+		out.Content = append(out.Content, protocol.Content{Type: "file", Name: name})
+	}
 	for _, call := range m.Calls {
 		out.Content = append(out.Content, protocol.Content{Type: "toolCall", ID: call.ID, Name: call.Name, Arguments: arguments(call)})
 	}

@@ -69,7 +69,7 @@ func (a *api) deadLetters(ctx context.Context, _ protocol.Empty) (result protoco
 	dead, err := a.bot.Store().Dead(ctx)
 	for _, l := range dead[max(len(dead)-1000, 0):] {
 		result.Letters = append(result.Letters, protocol.DeadLetter{ID: l.ID, TS: millis(l.Created), Channel: l.To.Channel, AccountID: l.To.Account,
-			Chat: l.To.Chat, Text: cmp.Or(l.Fallback, l.Text), Reason: l.Reason})
+			Chat: l.To.Chat, Answers: l.Answers, Text: cmp.Or(l.Fallback, l.Text), Reason: l.Reason})
 	}
 	return result, err
 }

@@ -157,6 +157,7 @@ func (a *api) conclude(r *run, e clawkit.Event) {
 		last.Message = cmp.Or(last.Message, &protocol.Message{Role: "assistant", Timestamp: now()})
 		enclose(last.Message, e)
 	}
+	lifecycle.Logged = r.loggedUnits
 	a.step(r, "lifecycle", lifecycle)
 	a.chat(r, last)
 	a.sessionChanged(r.session, "run-end")

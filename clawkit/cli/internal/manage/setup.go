@@ -43,7 +43,7 @@ func (s Setup) Choices(ctx context.Context, cfg *config.Config) (status protocol
 func (s Setup) Model(ctx context.Context, p protocol.SetupModelParams) error {
 	o := &onboarding{manager: s.manager, silent: true, provider: p.Provider, model: strings.TrimSpace(p.Model), key: strings.TrimSpace(p.APIKey), baseURL: strings.TrimSpace(p.BaseURL)}
 	o.changes = []change{o.settings}
-	before, agent, err := o.load(ctx)
+	before, agent, err := o.loadAgent(ctx)
 	for _, step := range []func(context.Context) error{o.chooseModel, o.save} {
 		if err == nil {
 			err = step(ctx)

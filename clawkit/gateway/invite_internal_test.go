@@ -1,0 +1,23 @@
+package gateway
+
+import (
+	"testing"
+	"testing/synctest"
+	"time"
+)
+
+func TestAnInvitationExpires(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s, err := New(Options{Settings: Settings{Auth: Auth{Token: "secret"}}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		first, second := s.Invite(), s.Invite()
+		time.Sleep(15*time.Minute - time.Second)
+		inTime := s.invitations.redeem(first.Token, s.policy.Load())
+		time.Sleep(time.Second)
+		if late := s.invitations.redeem(second.Token, s.policy.Load()); !inTime || late {
+			t.Errorf("in time: %v, late: %v", inTime, late)
+		}
+	})
+}
