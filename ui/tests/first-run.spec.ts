@@ -1,3 +1,4 @@
+import { AxeBuilder } from "@axe-core/playwright";
 import { BOT_TOKEN, expect, KEY, picker, press, say, shown, test, TOKEN, visit } from "./rig/index.ts";
 
 test("a first run leads through model, channel and owner to a chat", async ({ page, gateway, model, telegram }) => {
@@ -47,6 +48,7 @@ test("a link signs in once, and the browser stays signed in", async ({ page, bro
   const other = await browser.newPage();
   await other.goto(link);
   await expect(other.getByRole("alert")).toContainText("This link has been used");
+  expect((await new AxeBuilder({ page: other }).setLegacyMode().analyze()).violations).toEqual([]);
   await other.getByLabel("token or password").fill("wrong");
   await press(other, "Sign in");
   await expect(other.getByRole("alert")).toContainText("not the gateway’s token");

@@ -26,7 +26,7 @@ export function textArea(label: string, name: string, value = ""): TemplateResul
 }
 
 export function editor(label: string, text: string, edit: (text: string) => void): TemplateResult {
-  return html`<textarea class="editor" aria-label=${label} spellcheck="false" autocapitalize="off" .value=${live(text)} @input=${(event: Event) => edit(valueOf(event))}></textarea>`;
+  return html`<textarea class="editor" aria-label=${label} placeholder=${t("Nothing here yet. Write, and save.")} spellcheck="false" autocapitalize="off" .value=${live(text)} @input=${(event: Event) => edit(valueOf(event))}></textarea>`;
 }
 
 export function search(label: string, value: string, change: (value: string) => unknown): TemplateResult {

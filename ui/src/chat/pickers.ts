@@ -57,7 +57,10 @@ export function pickersView(pickers: Pickers): unknown {
   const { sessionInfo, defaults, thinkingLevel = "" } = newest.value;
   const agents = pickers.agents.value?.agents ?? [];
   const sessions = pickers.sessions.value?.sessions.filter((each) => each.agentId === agentId).map((each): Choice => [each.key, sessionTitle(each)]) ?? [];
-  if (!sessions.some(([known]) => known === key)) sessions.unshift([key, key.includes(":web-") ? t("New chat") : (sessionInfo?.displayName ?? key)]);
+  const offer = (session: string, title: string): unknown => sessions.some(([known]) => known === session) || sessions.unshift([session, title]);
+  const mainKey = pickers.agents.value?.mainKey ?? "main";
+  offer(`agent:${agentId}:${mainKey}`, mainKey);
+  offer(key, key.includes(":web-") ? t("New chat") : (sessionInfo?.displayName ?? key));
   const usual = refOf(defaults);
   const others = pickers.models.value?.models.filter(({ available }) => available !== false).map(({ provider, id }) => `${provider}/${id}`).filter((ref) => ref !== usual) ?? [];
   return html`<div class="pickers ${pickers.unfolded ? "unfolded" : ""}">

@@ -81,8 +81,9 @@ function members(settings: Settings, group: Setting, more: unknown = nothing): u
     const key = prompt(t("Name"))?.trim();
     if (key && !(isObject(group.value) && key in group.value)) settings.set([...path, key], controlFor(schemaOf(schema, key), undefined) === "group" ? {} : "");
   };
-  const isGroup = ({ schema: inner, value }: Setting): number => Number(controlFor(inner, value) === "group");
-  return html`${repeat(childrenOf(group).toSorted((a, b) => isGroup(a) - isGroup(b)), (each) => each.path.at(-1), (each) => branch(settings, each))}
+  // What the file sets comes first, and stays in its place during an edit.
+  const rank = (each: Setting): number => (settings.isStored(each.path) ? 0 : 2) + Number(controlFor(each.schema, each.value) === "group");
+  return html`${repeat(childrenOf(group).toSorted((a, b) => rank(a) - rank(b)), (each) => each.path.at(-1), (each) => branch(settings, each))}
     <div class="row">${schema.additionalProperties && button(t("Add an entry"), add)}${more}</div>`;
 }
 

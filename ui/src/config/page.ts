@@ -30,7 +30,7 @@ function edit(settings: Settings, { path, issues, warnings }: Results["config.ge
     event.preventDefault();
     settings.show({ isReviewing: settings.isDirty });
   };
-  return card(path, html`${issues.map(({ message }) => problem(message))} ${warnings.map(({ message }) => note(message))}
+  return card(path.split(/[\\/]/).at(-1) ?? path, html`${issues.map(({ message }) => problem(message))} ${warnings.map(({ message }) => note(message))}
     <form @submit=${submit}>
       ${settings.isText ? editor(t("Config"), settings.text, (text) => settings.write(text)) : loaded(settings.schema, (schema) => fields(settings, schema))}
       <div class="row sticky">

@@ -1,7 +1,7 @@
 import { Controller, type Context } from "../base/controller.ts";
 import { t } from "../base/language.ts";
 import type { Results } from "../gateway/protocol.ts";
-import { listPaths, mergePatch, put, type Json } from "./json.ts";
+import { isObject, listPaths, mergePatch, put, type Json } from "./json.ts";
 import { masked, type Schema } from "./schema.ts";
 
 type Stored = Results["config.get"];
@@ -58,6 +58,10 @@ export class Settings extends Controller {
   show(change: Partial<Pick<Settings, "section" | "words" | "isReviewing">>): void {
     Object.assign(this, change);
     this.changed();
+  }
+
+  isStored(path: string[]): boolean {
+    return path.reduce<Json | undefined>((value, key) => (isObject(value) ? value[key] : undefined), this.#storedValues) !== undefined;
   }
 
   isOpen(path: string[]): boolean | undefined {

@@ -12,6 +12,8 @@ class Overview extends Controller {
   readonly status = this.query(() => this.gateway.call("status", {}), "health", 5000);
   readonly channels = this.query(() => this.gateway.call("channels.status", {}), "health");
   readonly setup = this.query(() => this.gateway.call("setup.status", {}));
+  readonly senders = this.query(() => this.gateway.call("senders.list", {}), 5000);
+  readonly devices = this.query(() => this.gateway.call("device.pair.list", {}), "device.pair.requested", "device.pair.resolved");
   readonly today = this.query(() => this.gateway.call("usage.cost", { days: 1 }), 30_000);
   readonly cron = this.query(() => this.gateway.call("cron.status", {}), "cron");
 
@@ -36,6 +38,8 @@ function concerns(overview: Overview): unknown[] {
     overview.channels.value && accounts.length === 0 && link(t("No chat app is connected. Add one."), "channels"),
     setup && accounts.length > 0 && !setup.hasOwner && link(t("Nobody in chat is the owner. Write to the bot, and approve yourself."), "channels"),
     ...accounts.map(({ channel, lastError }) => lastError && link(`${channel}: ${lastError}`, "channels")),
+    overview.senders.value?.senders.some(({ approved }) => !approved) && link(t("Someone asks to be let in."), "channels"),
+    overview.devices.value?.pending.length && link(t("A device waits for approval."), "nodes"),
     queues?.parked && link(t("Messages that were set aside: {count}", { count: queues.parked }), "why"),
     queues?.dead && html`${link(t("Replies that could not be sent: {count}", { count: queues.dead }), "why")} ${button(t("Retry all"), () => overview.retryAll())}`,
   ].filter(Boolean);

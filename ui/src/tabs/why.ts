@@ -35,7 +35,7 @@ function timeline(why: Why, message: Traced, isOnly: boolean): unknown {
   const last = message.steps.at(-1);
   return html`<details class="story" ?open=${isOnly}>
     <summary>
-      <div>${titled(message.preview || t("File"), `${message.channel} · ${message.sender} · ${relative(message.ts)}`)}</div>
+      <div>${titled(message.preview || t("File"), `${message.channel} · ${message.sender} · ${relative(message.ts)} · ${last?.detail.slice(0, 100) ?? ""}`)}</div>
       ${unsent.length > 0 ? badge(t("Not delivered"), "bad") : last && badge(stages[last.stage] ?? last.stage)}
     </summary>
     <ol class="timeline">${message.steps.map(({ ts, stage, detail }) => html`<li><time>${clock(ts)}</time><strong>${stages[stage] ?? stage}</strong><span>${detail}</span></li>`)}</ol>
