@@ -106,16 +106,20 @@ func (r *replica) takeUp(queue string) {
 func (r *replica) attend(key, queue string, interrupts *interrupter) error {
 	_, known := r.offered.LoadAndDelete(queue)
 	for behind := false; r.ctx.Err() == nil; behind, known = true, false {
-		lead, claimed, err := r.shared.Head(r.ctx, queue)
-		if err != nil || lead.ID == 0 || claimed {
+		head, err := r.shared.Head(r.ctx, queue)
+		if err != nil || head.ID == 0 || head.Claimed {
 			return err
 		}
-		mine, slots := r.mayRun(lead), r.slotsFor(lead)
+		mine, slots := r.mayRun(head.Input), r.slotsFor(head.Input)
 		waits := mine && slots != nil && !slots.TryAcquire()
 		if !known && (waits || !mine) {
 			r.publish(news{Work: queue})
 		}
-		if !mine || waits && slots.Acquire(r.ctx, senderOfInput(lead)) != nil {
+		acquire := slots.Acquire
+		if head.Abandoned {
+			acquire = slots.AcquireFirst // it has had its wait
+		}
+		if !mine || waits && acquire(r.ctx, senderOfInput(head.Input)) != nil {
 			return nil
 		}
 		err = r.takeOne(&session{Service: r.Service, key: key, queue: queue, interrupts: interrupts, behind: behind, slot: slots})
@@ -155,6 +159,10 @@ func (r *replica) takeOne(s *session) (err error) {
 	}
 	err = s.withWindow(func() error { return s.take(inputs, hold.Inherited()) })
 	unfinished = err != nil || s.ctx.Err() != nil
+	if err != nil && r.ctx.Err() == nil && (errors.Is(err, store.ErrClaimLost) || s.ctx.Err() != nil) {
+		r.log.Warn("this replica has lost a session to another", "session", s.key)
+		return nil
+	}
 	return err
 }
 
@@ -223,8 +231,8 @@ func (s *Service) running(ctx context.Context, key string) store.Input {
 	if s.replica == nil {
 		return s.workers.State(key).current()
 	}
-	lead, _, _ := s.replica.shared.Head(ctx, key)
-	return lead
+	head, _ := s.replica.shared.Head(ctx, key)
+	return head.Input
 }
 
 // exclusively runs work unless another replica is doing the work of that name.

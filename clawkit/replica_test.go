@@ -123,11 +123,17 @@ func (p *pair) until(what string, holds func() bool) {
 
 const idle = "agent:main:idle"
 
-// occupy fills a replica's only slot, so that what it is given runs on the other.
+// occupy fills a replica's only slot, and frees the other's, so that all runs there. The other may be the first to see the work.
 func (p *pair) occupy(w *twin) {
-	_, _, err := w.Submit(p.ctx, clawkit.Question{Owner: true, Session: idle, Text: "hang"})
-	p.must(err)
-	p.until("the replica is full", func() bool { return w.hung.Load() == 1 })
+	hung := func(n int32) func() bool { return func() bool { return p.a.hung.Load()+p.b.hung.Load() == n } }
+	for w.hung.Load() == 0 {
+		_, err := w.Abort(p.ctx, idle, "")
+		p.must(err)
+		p.until("both are free", hung(0))
+		_, _, err = w.Submit(p.ctx, clawkit.Question{Owner: true, Session: idle, Text: "hang"})
+		p.must(err)
+		p.until("one is full", hung(1))
+	}
 }
 
 func (p *pair) next(w *twin, want string) {
@@ -251,10 +257,11 @@ func capCountsTheCallsOfAll(p *pair) {
 }
 
 func erasedHistoryIsGone(p *pair) {
+	p.occupy(p.b)
 	p.must(p.ask(p.a, "secret", "answered by a"))
-	backoff.Sleep(p.ctx, 100*time.Millisecond) // for a to let go of the session, so that b does the rest
+	p.occupy(p.a)
 	p.must(p.b.Delete(p.ctx, "agent:main:main"))
-	p.must(p.ask(p.b, "harmless", "answered by"))
+	p.must(p.ask(p.b, "harmless", "answered by b"))
 	p.occupy(p.b)
 	if answer, err := p.a.Ask(p.ctx, clawkit.Question{Owner: true, Text: "recall"}); err != nil || strings.Contains(answer, "secret") || !strings.Contains(answer, "harmless") {
 		p.Errorf("the model was shown %s, %v", answer, err)

@@ -82,7 +82,7 @@ func Start(ctx context.Context, opts Options) (*Courier, error) {
 		c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drainHeld(ctx, chat, opts.Hold) })
 		return c, nil
 	}
-	c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drain(ctx, chat, nil, c.takeDue(chat)) })
+	c.chats = keyed.New(func(chat channel.Address, _ *struct{}) { c.drain(ctx, chat, c.takeDue(chat)) })
 	if err := c.WakeAll(ctx); err != nil {
 		c.Close()
 		return nil, err
@@ -122,30 +122,8 @@ func (c *Courier) Close() {
 	c.chats.Close()
 }
 
-// drainHeld looks again after each release, for the letters of a courier that found the chat held.
-func (c *Courier) drainHeld(ctx context.Context, chat channel.Address, take func(context.Context, channel.Address) (store.Hold, error)) {
-	for drafts := c.takeDue(chat); ctx.Err() == nil; drafts = nil {
-		hold, err := take(ctx, chat)
-		if err != nil {
-			for _, draft := range drafts {
-				draft.placed(store.Letter{}, &channel.SendError{Err: err})
-			}
-			return
-		}
-		held, stop := store.While(ctx, hold)
-		emptied := c.drain(held, chat, hold, drafts)
-		stop()
-		if hold.Release(); !emptied {
-			return
-		}
-		if letters, _ := c.outbox.Letters(ctx, chat); len(letters) == 0 {
-			return
-		}
-	}
-}
-
 // drain shows the drafts, which were taken before it, last, so that none overtakes a letter that was committed before it.
-func (c *Courier) drain(ctx context.Context, chat channel.Address, hold store.Hold, drafts []*Draft) (emptied bool) {
+func (c *Courier) drain(ctx context.Context, chat channel.Address, drafts []*Draft) (emptied bool) {
 	for more := true; more && ctx.Err() == nil; {
 		var letters []store.Letter
 		c.persist(ctx, func() (err error) {
@@ -153,7 +131,7 @@ func (c *Courier) drain(ctx context.Context, chat channel.Address, hold store.Ho
 			return err
 		})
 		for _, letter := range letters {
-			if !c.deliver(ctx, letter, hold) {
+			if !c.deliver(ctx, letter) {
 				return false
 			}
 		}
@@ -166,8 +144,8 @@ func (c *Courier) drain(ctx context.Context, chat channel.Address, hold store.Ho
 }
 
 // deliver reports whether the letter has left the outbox.
-func (c *Courier) deliver(ctx context.Context, letter store.Letter, hold store.Hold) bool {
-	for failures := 1; ctx.Err() == nil && (hold == nil || hold.Check(ctx) == nil); failures++ {
+func (c *Courier) deliver(ctx context.Context, letter store.Letter) bool {
+	for failures := 1; ctx.Err() == nil; failures++ {
 		via := c.channels.For(letter.To)
 		if time.Since(letter.Created) > MaxAge {
 			return c.bury(ctx, letter, fmt.Sprintf("it could not be sent within %.0f hours", MaxAge.Hours()))
@@ -205,9 +183,12 @@ func (c *Courier) deliver(ctx context.Context, letter store.Letter, hold store.H
 }
 
 // attempt makes one call of an adapter.
-func (c *Courier) attempt(call func(context.Context) error) (refusal *channel.SendError) {
-	ctx, cancel := context.WithTimeout(c.sending, sendTimeout)
+func (c *Courier) attempt(ctx context.Context, call func(context.Context) error) (refusal *channel.SendError) {
+	ctx, cancel, err := c.callContext(ctx)
 	defer cancel()
+	if err != nil {
+		return &channel.SendError{Err: err}
+	}
 	defer func() {
 		// Left alone, this letter would end the process at every start.
 		if problem := recover(); problem != nil {

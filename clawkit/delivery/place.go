@@ -55,12 +55,12 @@ func (c *Courier) place(ctx context.Context, via channel.Channel, letter store.L
 		}
 		defer c.markEdit(letter.To, every)
 		if !removal {
-			refusal = c.attempt(func(ctx context.Context) error { return editor.Edit(ctx, before.id, letter.Outbound) })
+			refusal = c.attempt(ctx, func(ctx context.Context) error { return editor.Edit(ctx, before.id, letter.Outbound) })
 			if refusal == nil || refusal.Failure != channel.Permanent {
 				return before.id, refusal
 			}
 		}
-		refusal = c.attempt(func(ctx context.Context) error { return editor.Delete(ctx, letter.To, before.id) })
+		refusal = c.attempt(ctx, func(ctx context.Context) error { return editor.Delete(ctx, letter.To, before.id) })
 		if refusal != nil && refusal.Failure == channel.Transient {
 			return "", refusal
 		}
@@ -71,7 +71,7 @@ func (c *Courier) place(ctx context.Context, via channel.Channel, letter store.L
 	if letter.Pause > 0 && !backoff.Sleep(ctx, letter.Pause) {
 		return "", stopping(ctx)
 	}
-	refusal = c.attempt(func(ctx context.Context) (err error) {
+	refusal = c.attempt(ctx, func(ctx context.Context) (err error) {
 		id, err = via.Send(ctx, letter.Outbound)
 		return err
 	})

@@ -14,6 +14,7 @@ type Pool[K comparable] struct {
 	size    int
 	waiting map[K]*list.List // of chan struct{}, oldest first; it may be empty
 	turns   []K              // the keys of waiting, the next to be served first
+	ahead   list.List        // as in waiting, and served before any of that
 }
 
 // NewPool returns a pool with size places.
@@ -43,7 +44,12 @@ func (p *Pool[K]) TryAcquire() bool {
 }
 
 // Acquire waits for a place, which must be released unless the error is ctx's.
-func (p *Pool[K]) Acquire(ctx context.Context, key K) error {
+func (p *Pool[K]) Acquire(ctx context.Context, key K) error { return p.acquire(ctx, key, false) }
+
+// AcquireFirst is Acquire ahead of all who wait.
+func (p *Pool[K]) AcquireFirst(ctx context.Context, key K) error { return p.acquire(ctx, key, true) }
+
+func (p *Pool[K]) acquire(ctx context.Context, key K, first bool) error {
 	p.mu.Lock()
 	if p.free > 0 {
 		p.free--
@@ -51,7 +57,9 @@ func (p *Pool[K]) Acquire(ctx context.Context, key K) error {
 		return nil
 	}
 	line := p.waiting[key]
-	if line == nil {
+	if first {
+		line = &p.ahead
+	} else if line == nil {
 		line = list.New()
 		p.waiting[key], p.turns = line, append(p.turns, key)
 	}
@@ -83,6 +91,10 @@ func (p *Pool[K]) Release() {
 }
 
 func (p *Pool[K]) handOn() {
+	if next := p.ahead.Front(); next != nil {
+		close(p.ahead.Remove(next).(chan struct{}))
+		return
+	}
 	for served := false; !served; {
 		if len(p.turns) == 0 {
 			p.free++

@@ -13,10 +13,14 @@ func TestKeysTakeTurnsAndAWaiterThatLeavesTakesNoPlace(t *testing.T) {
 		pool, served := lease.NewPool[rune](1), make(chan rune, 8)
 		_ = pool.Acquire(t.Context(), 'a')
 		impatient, leave := context.WithCancel(t.Context())
-		for _, key := range "aaxabc" {
+		for _, key := range "aaxabfc" {
 			ctx := map[bool]context.Context{true: impatient, false: t.Context()}[key == 'x']
+			acquire := pool.Acquire
+			if key == 'f' {
+				acquire = pool.AcquireFirst
+			}
 			go func() {
-				if pool.Acquire(ctx, key) == nil {
+				if acquire(ctx, key) == nil {
 					served <- key
 					pool.Release()
 				}
@@ -32,7 +36,7 @@ func TestKeysTakeTurnsAndAWaiterThatLeavesTakesNoPlace(t *testing.T) {
 		for key := range served {
 			order += string(key)
 		}
-		if order != "abcaa" || pool.Full() {
+		if order != "fabcaa" || pool.Full() {
 			t.Errorf("served %s, and full is %v", order, pool.Full())
 		}
 	})

@@ -25,10 +25,17 @@ type Shared interface {
 	Hold(ctx context.Context, name string) (Hold, error)
 	// HoldChat is Hold for the right to send a chat's letters.
 	HoldChat(ctx context.Context, chat channel.Address) (Hold, error)
-	// Head returns a session's oldest input, whose ID is zero if it has none, and whether the session is claimed.
-	Head(ctx context.Context, session string) (in Input, claimed bool, err error)
+	// Head looks at a session's queue without claiming it.
+	Head(ctx context.Context, session string) (Head, error)
 	// Unattended is [Inbox.Pending] and [Outbox.Unsent], without what a replica holds.
 	Unattended(ctx context.Context) (sessions []string, chats []channel.Address, err error)
+}
+
+// Head is a session's oldest input. It is zero if there is none.
+type Head struct {
+	Input
+	// Claimed is whether a replica has the session, and Abandoned whether the next claim inherits it.
+	Claimed, Abandoned bool
 }
 
 // Hold is a right that one replica has at a time.
@@ -54,14 +61,27 @@ type News interface {
 	Subscribe(topic string, hear func(body []byte)) (stop func())
 }
 
-// While returns a context that also ends with a hold.
+// While returns a context that also ends with a hold. Its Err knows of that at once, even in a process that has just woken.
 func While(ctx context.Context, hold Hold) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unwatch := context.AfterFunc(hold.Context(), func() { cancel(ErrClaimLost) })
-	return ctx, func() {
+	return whileHeld{ctx, hold, cancel}, func() {
 		unwatch()
 		cancel(nil)
 	}
+}
+
+type whileHeld struct {
+	context.Context
+	hold   Hold
+	cancel context.CancelCauseFunc
+}
+
+func (c whileHeld) Err() error {
+	if c.hold.Context().Err() != nil {
+		c.cancel(ErrClaimLost)
+	}
+	return c.Context.Err()
 }
 
 // Await is [Shared.Hold] for something that is held only for a moment: it waits for its turn.

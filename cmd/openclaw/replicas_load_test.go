@@ -42,7 +42,7 @@ type fleet struct {
 	think    time.Duration
 
 	mu      sync.Mutex
-	calls   int
+	total   int
 	ran     map[string]int  // by tool call
 	answers map[int64][]int // by chat, as they came
 	repeats int
@@ -107,7 +107,7 @@ func (f *fleet) listen() {
 			case slices.Contains(f.answers[sent.Chat], number):
 				f.repeats++
 			default:
-				f.answers[sent.Chat], f.calls = append(f.answers[sent.Chat], number), f.calls+1
+				f.answers[sent.Chat], f.total = append(f.answers[sent.Chat], number), f.total+1
 			}
 		}
 		f.mu.Unlock()
@@ -117,7 +117,7 @@ func (f *fleet) listen() {
 func (f *fleet) answered() int {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.calls
+	return f.total
 }
 
 func (f *fleet) until(what string, holds func() bool) {
@@ -221,7 +221,7 @@ func TestReplicasLoseNothingInChaos(t *testing.T) {
 		for _, name := range names {
 			f.awaitTakeover(name)
 		}
-		takeovers = append(takeovers, time.Since(began))
+		takeovers = append(takeovers, time.Since(began).Round(100*time.Millisecond))
 		for _, back := range restore {
 			back()
 		}
@@ -234,9 +234,9 @@ func TestReplicasLoseNothingInChaos(t *testing.T) {
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	t.Logf("%d of %d answered, %d twice; %d tools ran; %v; the longest of %d takeovers took %v",
-		f.calls, len(order), f.repeats, len(f.ran), counts, len(takeovers), slices.Max(takeovers).Round(100*time.Millisecond))
-	if f.calls != len(order) || len(f.strays) > 0 || len(f.ran) < len(order)/8 {
+	t.Logf("%d of %d answered, %d twice; %d tools ran; %v; takeovers took %v",
+		f.total, len(order), f.repeats, len(f.ran), counts, slices.Sorted(slices.Values(takeovers)))
+	if f.total != len(order) || len(f.strays) > 0 || len(f.ran) < len(order)/8 {
 		t.Errorf("messages were lost, or tools did not run; also sent were %q", f.strays)
 	}
 	for chat, numbers := range f.answers {

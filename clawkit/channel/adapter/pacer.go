@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"sync"
@@ -34,7 +35,7 @@ func (p *Pacer) Wait(ctx context.Context, chat string) error {
 	if err := own.Wait(ctx); err != nil {
 		return err
 	}
-	return overall.Wait(ctx)
+	return cmp.Or(overall.Wait(ctx), ctx.Err()) // the process may have been paused meanwhile
 }
 
 func (p *Pacer) limiters(chat string) (own, overall *rate.Limiter) {

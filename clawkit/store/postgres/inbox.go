@@ -111,13 +111,13 @@ func (s *Store) Waiting(ctx context.Context, session string) ([]store.Input, err
 }
 
 // Head implements [store.Shared].
-func (s *Store) Head(ctx context.Context, session string) (in store.Input, claimed bool, err error) {
+func (s *Store) Head(ctx context.Context, session string) (head store.Head, err error) {
 	err = s.db.read(ctx, func(q *queries) {
-		in = store.Input{}
-		q.row(`SELECT `+inputColumns+`, EXISTS (SELECT FROM holds WHERE name = $3 AND replica IS NOT NULL)
-			FROM inputs WHERE state = $1 AND session = $2 ORDER BY id LIMIT 1`, args{waiting, session, sessionHold + session}, append(inputFields(&in), &claimed)...)
+		head = store.Head{}
+		q.row(`SELECT `+inputColumns+`, replica IS NOT NULL, replica IS NULL AND name IS NOT NULL FROM inputs LEFT JOIN holds ON name = $3
+			WHERE state = $1 AND session = $2 ORDER BY id LIMIT 1`, args{waiting, session, sessionHold + session}, append(inputFields(&head.Input), &head.Claimed, &head.Abandoned)...)
 	})
-	return in, claimed, err
+	return head, err
 }
 
 func (s *Store) inputs(ctx context.Context, state int, session string, limit int) (all []store.Input, err error) {
