@@ -225,6 +225,9 @@ func TestReplicasLoseNothingInChaos(t *testing.T) {
 		for _, back := range restore {
 			back()
 		}
+		for _, g := range f.running {
+			f.logs(g, running, 1) // one that finds no database at its start ends, for its supervisor to try again
+		}
 	}
 	for last, since := 0, time.Now(); f.answered() < len(order) && time.Since(since) < 40*time.Second; backoff.Sleep(f.ctx, 20*time.Millisecond) {
 		if now := f.answered(); now > last {
