@@ -246,7 +246,8 @@ func migrationIsAllOrNothing(t *testing.T, url string) {
 	s, scripts := openAt(t, url, 0), fstest.MapFS{}
 	names, _ := fs.Glob(migrations, "migrations/*.sql")
 	for _, name := range names {
-		scripts[name] = &fstest.MapFile{Data: []byte("already applied, and so never run")}
+		text, _ := migrations.ReadFile(name)
+		scripts[name] = &fstest.MapFile{Data: text}
 	}
 	const next = "ALTER TABLE inputs ADD COLUMN extra text;"
 	scripts["migrations/999_next.sql"] = &fstest.MapFile{Data: []byte(next + "SELECT 1/0;")}
