@@ -16,7 +16,7 @@ func (s *Service) acknowledge(in store.Input, answered bool) {
 	turn := s.reacting.Reserve(arrivalKey(msg))
 	go func() {
 		defer turn.Release()
-		if settings, err := s.settingsOf(s.ctx, in); err == nil && !mutes(manner, in, settings) && turn.Wait(s.ctx) == nil {
+		if muted, err := s.isMuted(s.ctx, in); err == nil && !muted && turn.Wait(s.ctx) == nil {
 			s.channels.React(s.ctx, msg.From, msg.ID, cmp.Or(manner.Ack.Emoji, agent.Emoji, "👀"), answered)
 		}
 	}()

@@ -22,8 +22,10 @@ func (f *floods) allow(sender string, perHour int) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	now := time.Now()
+	if f.whole == nil {
+		f.whole = map[string]time.Time{}
+	}
 	if len(f.whole) >= f.sweepAt {
-		f.whole = maps.Collect(maps.All(f.whole)) // never nil
 		maps.DeleteFunc(f.whole, func(_ string, at time.Time) bool { return at.Before(now) })
 		f.sweepAt = 2*len(f.whole) + 64
 	}
@@ -38,7 +40,7 @@ func (f *floods) allow(sender string, perHour int) bool {
 func (in *intake) slowDown(ctx context.Context, refused store.Input) error {
 	msg := refused.Message
 	in.tell(msg, trace.Gate, "refused: the sender is over messages.rateLimit.perHour")
-	if settings, err := in.settingsOf(ctx, refused); err != nil || mutes(in.setup().manner(msg.From), refused, settings) {
+	if muted, err := in.isMuted(ctx, refused); err != nil || muted {
 		return err
 	}
 	key := fmt.Sprint("flood\n", senderID(msg), time.Now().Truncate(10*time.Minute).Unix())

@@ -1,6 +1,8 @@
 package clawkit
 
 import (
+	"context"
+
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/conduct"
 	"github.com/clawkit-go/openclaw/clawkit/route"
@@ -14,6 +16,12 @@ func (s *setup) manner(at channel.Address) *conduct.Manner {
 		}
 	}
 	return &s.usual
+}
+
+// isMuted is mutes for a caller who has not read the session's settings.
+func (s *Service) isMuted(ctx context.Context, in store.Input) (bool, error) {
+	settings, err := s.settingsOf(ctx, in)
+	return mutes(s.setup().manner(in.Message.From), in, settings), err
 }
 
 func mutes(m *conduct.Manner, in store.Input, settings store.Settings) bool {

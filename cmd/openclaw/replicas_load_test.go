@@ -27,7 +27,7 @@ import (
 )
 
 var (
-	fullSize  = flag.Bool("full", false, "run the replicas' chaos and throughput at the size of docs/scaling.md")
+	fullSize  = flag.Bool("full", false, "run the tests of load at the size that the docs give")
 	chaosSeed = flag.Uint64("seed", 1, "of the replicas' chaos")
 )
 

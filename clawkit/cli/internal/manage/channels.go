@@ -41,6 +41,10 @@ type account struct{ channel, id string }
 
 func (a account) String() string { return fmt.Sprintf("%s account %q", a.channel, a.id) }
 
+func channelNamed(flag string, args []string) string {
+	return strings.ToLower(strings.TrimSpace(cmp.Or(flag, strings.Join(args, ""))))
+}
+
 // forAccount adds --channel, which may also be the argument, and --account.
 func (m *manager) forAccount(cmd *cobra.Command, a *account) *cobra.Command {
 	complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -50,7 +54,7 @@ func (m *manager) forAccount(cmd *cobra.Command, a *account) *cobra.Command {
 	cmd.Flags().StringVar(&a.id, "account", channel.DefaultAccount, "the account's id")
 	_ = cmd.RegisterFlagCompletionFunc("channel", complete)
 	cmd.PreRunE = func(_ *cobra.Command, args []string) error {
-		a.channel, a.id = strings.ToLower(strings.TrimSpace(cmp.Or(a.channel, strings.Join(args, "")))), sessionkey.AccountID(a.id)
+		a.channel, a.id = channelNamed(a.channel, args), sessionkey.AccountID(a.id)
 		if a.channel == "" {
 			return fmt.Errorf("name the chat app with --channel: %s", strings.Join(m.channelNames(), ", "))
 		}

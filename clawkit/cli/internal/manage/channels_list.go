@@ -95,7 +95,7 @@ func (m *manager) capabilitiesCommand() *cobra.Command {
 	}
 	var only string
 	cmd := m.command("capabilities [channel]", "Show what each chat app can do, or one", cobra.MaximumNArgs(1), func(_ context.Context, args []string) error {
-		if only = strings.ToLower(cmp.Or(only, strings.Join(args, ""), "all")); only != "all" && !slices.Contains(m.channelNames(), only) {
+		if only = cmp.Or(channelNamed(only, args), "all"); only != "all" && !slices.Contains(m.channelNames(), only) {
 			return m.noSuchChannel(only)
 		}
 		entries, rows, manifests := []entry{}, []string{row("CHANNEL", "CAN DO")}, m.Plugins.Manifests()
