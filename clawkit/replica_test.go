@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 	"sync"
@@ -172,6 +173,7 @@ func TestReplicasServeAsOne(t *testing.T) {
 	run("StopAndInterruptReachAnotherReplica", connectionless, stopReachesAnotherReplica)
 	run("ApprovalIsAnsweredOnAnotherReplica", nil, approvalIsAnsweredElsewhere)
 	run("AccountStaysWithItsHolderUntilThatLeaves", nil, accountStaysWithItsHolder)
+	run("WebhookLandsOnAnyReplica", func(b *clawkit.Bot) { b.Channels[0] = hooked{b.Channels[0].(*channeltest.Fake), nil} }, webhookLandsAnywhere)
 	run("CapCountsTheCallsOfAll", func(b *clawkit.Bot) { b.Caps = []usage.Cap{{Daily: 2.5}} }, capCountsTheCallsOfAll)
 	run("ErasedHistoryIsGoneFromEveryCache", nil, erasedHistoryIsGone)
 	run("JobFiresOnceAndChangesAnywhere", nil, jobFiresOnce)
@@ -223,9 +225,9 @@ func approvalIsAnsweredElsewhere(p *pair) {
 	p.next(p.a, "Approve this?")
 	p.until("the other lists it", func() bool { return len(p.b.Approvals().Pending()) == 1 })
 	id := p.b.Approvals().Pending()[0].ID
-	p.ask(p.b, "/approve "+id+" allow-once", "Approved.")
+	p.must(p.ask(p.b, "/approve "+id+" allow-once", "Approved."))
 	p.next(p.a, "decided: allow-once")
-	p.ask(p.b, "/approve "+id+" deny", "Not done")
+	p.must(p.ask(p.b, "/approve "+id+" deny", "Not done"))
 }
 
 func accountStaysWithItsHolder(p *pair) {
@@ -245,6 +247,24 @@ func accountStaysWithItsHolder(p *pair) {
 	_, err = p.b.Abort(p.ctx, idle, "")
 	p.must(err)
 	p.next(p.b, "answered by b")
+}
+
+type hooked struct {
+	*channeltest.Fake
+	http.Handler
+}
+
+func (hooked) WebhookPath() string { return "/app" }
+
+func webhookLandsAnywhere(p *pair) {
+	msg := channeltest.Direct(owner, "hello")
+	msg.ID = "the same"
+	p.must(p.b.app.Push(p.ctx, msg))
+	p.must(p.a.app.Push(p.ctx, msg))
+	p.until("it is answered", func() bool { return len(p.a.app.Sent())+len(p.b.app.Sent()) > 0 && !p.a.Busy("agent:main:main") })
+	if state, err := p.a.db.Session(p.ctx, "agent:main:main"); state.End != 2 {
+		p.Errorf("the log has %d entries: %v", state.End, err)
+	}
 }
 
 func capCountsTheCallsOfAll(p *pair) {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/store"
+	"github.com/clawkit-go/openclaw/internal/permit"
 )
 
 type holdKey struct{}
@@ -31,8 +32,8 @@ func (c *Courier) drainHeld(ctx context.Context, chat channel.Address, take func
 	}
 }
 
-// callContext is for one call of an adapter. If ctx has a hold on the chat, it waits until that is certain, and the
-// call ends with the hold, so that a send which still waits for its turn does not repeat another courier's.
+// callContext is for one call of an adapter. If ctx has a hold on the chat, it waits until that is certain, and so
+// does the adapter's pacer. The call ends with the hold, so that it does not repeat another courier's.
 func (c *Courier) callContext(ctx context.Context) (context.Context, func(), error) {
 	hold, held := ctx.Value(holdKey{}).(store.Hold)
 	call, cancel := context.WithTimeout(c.sending, sendTimeout)
@@ -40,5 +41,5 @@ func (c *Courier) callContext(ctx context.Context) (context.Context, func(), err
 		return call, cancel, nil
 	}
 	call, stop := store.While(call, hold)
-	return call, func() { stop(); cancel() }, hold.Check(ctx)
+	return permit.With(call, hold.Check), func() { stop(); cancel() }, hold.Check(ctx)
 }

@@ -61,27 +61,14 @@ type News interface {
 	Subscribe(topic string, hear func(body []byte)) (stop func())
 }
 
-// While returns a context that also ends with a hold. Its Err knows of that at once, even in a process that has just woken.
+// While returns a context that also ends with a hold.
 func While(ctx context.Context, hold Hold) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	unwatch := context.AfterFunc(hold.Context(), func() { cancel(ErrClaimLost) })
-	return whileHeld{ctx, hold, cancel}, func() {
+	return ctx, func() {
 		unwatch()
 		cancel(nil)
 	}
-}
-
-type whileHeld struct {
-	context.Context
-	hold   Hold
-	cancel context.CancelCauseFunc
-}
-
-func (c whileHeld) Err() error {
-	if c.hold.Context().Err() != nil {
-		c.cancel(ErrClaimLost)
-	}
-	return c.Context.Err()
 }
 
 // Await is [Shared.Hold] for something that is held only for a moment: it waits for its turn.

@@ -56,6 +56,11 @@ func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
 	h.ask(7, "two", "one two")
 	shown := h.ask(7, "/bash env", "PATH=") + other.run("cron list", "", 0, "daily") + other.run("channels status", "", 0, "telegram")
 	other.http("GET", "/readyz", sharedToken, "", "200")
+	c := other.dial(sharedToken)
+	other.rpc(c, "agent", `{"message":"over","idempotencyKey":"k","sessionKey":"main"}`, "one two", "over")
+	config, err := c.RawFinal(h.ctx, "config.get", nil)
+	h.must(err)
+	shown += string(config)
 	other.replica().run("backup restore --only-database --yes "+first, "", 1, "stop it first")
 
 	h.must(g.Process.Signal(syscall.SIGTERM))

@@ -1,13 +1,14 @@
 package adapter
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/clawkit-go/openclaw/internal/permit"
 )
 
 // Rate allows Burst requests at once, and then one Every so often. The zero value is no limit.
@@ -35,7 +36,10 @@ func (p *Pacer) Wait(ctx context.Context, chat string) error {
 	if err := own.Wait(ctx); err != nil {
 		return err
 	}
-	return cmp.Or(overall.Wait(ctx), ctx.Err()) // the process may have been paused meanwhile
+	if err := overall.Wait(ctx); err != nil {
+		return err
+	}
+	return permit.Check(ctx) // another replica may have the chat by now
 }
 
 func (p *Pacer) limiters(chat string) (own, overall *rate.Limiter) {

@@ -115,18 +115,10 @@ func (s *Store) lose(lost func(*hold) bool) {
 
 // loseUnfenced is for a replica that is cut off. Its runs go on, since a commit is all that counts of them.
 func (s *Store) loseUnfenced() {
-	s.lose(func(h *hold) bool { return !h.isFenced() })
+	s.lose(func(h *hold) bool { return !strings.HasPrefix(h.name, sessionHold) })
 }
 
-// Context looks at the clock itself, as after a pause the timer for that is only one of many that are due.
-func (h *hold) Context() context.Context {
-	if at := h.store.cutOffAt.Load(); at != nil && time.Now().After(*at) && h.ctx.Err() == nil && !h.isFenced() {
-		h.store.loseUnfenced()
-	}
-	return h.ctx
-}
-
-func (h *hold) isFenced() bool { return strings.HasPrefix(h.name, sessionHold) }
+func (h *hold) Context() context.Context { return h.ctx }
 
 func (h *hold) Inherited() bool { return h.inherited }
 
@@ -135,7 +127,7 @@ func (h *hold) Check(ctx context.Context) error {
 		s.mu.Lock()
 		sure, confirmed := time.Now().Before(s.sureUntil), s.confirmed
 		s.mu.Unlock()
-		if h.Context().Err() != nil {
+		if h.ctx.Err() != nil {
 			return store.ErrClaimLost
 		} else if sure {
 			return nil

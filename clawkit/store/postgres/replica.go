@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/clawkit-go/openclaw/internal/backoff"
@@ -36,7 +35,6 @@ type membership struct {
 	doubts    int           // counts the connections that were lost
 	confirmed chan struct{} // closed and replaced at each beat
 	cutOff    *time.Timer
-	cutOffAt  atomic.Pointer[time.Time] // when that is due
 }
 
 // Join implements [store.Shared].
@@ -192,7 +190,6 @@ func (s *Store) confirm(began time.Time, doubts int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	until := began.Add(s.patience * 3 / 4)
-	s.cutOffAt.Store(&until)
 	if s.cutOff.Reset(time.Until(until)); doubts == s.doubts {
 		s.sureUntil = until
 	}
