@@ -20,7 +20,7 @@ func replicaOf(t *testing.T, url string) *postgres.Store {
 	return db
 }
 
-func TestADeviceIsApprovedAndRevokedOnAnotherReplica(t *testing.T) {
+func TestADeviceIsApprovedRevokedAndInvitedOnAnotherReplica(t *testing.T) {
 	url := postgrestest.Start(t).Database(t)
 	replica := func(o *gateway.Options) { o.Values = replicaOf(t, url) }
 	a, b := start(t, replica), start(t, replica)
@@ -35,4 +35,10 @@ func TestADeviceIsApprovedAndRevokedOnAnotherReplica(t *testing.T) {
 	connected.closedWith(protocol.CloseCredentialsChanged)
 	a.enrol(protocol.Read) // which must not bring the other back
 	b.refused(phone, protocol.DeviceTokenMismatch)
+
+	invitation, err := a.Invite(t.Context())
+	must(t, err)
+	link := &protocol.Credentials{BootstrapToken: invitation.Token}
+	b.join(visitor{from: remote, key: newKey(), auth: link})
+	a.refused(visitor{from: remote, key: newKey(), auth: link}, protocol.BootstrapTokenInvalid)
 }

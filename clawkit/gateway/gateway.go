@@ -60,7 +60,7 @@ type Server struct {
 	failures    failures
 	lobby       lobby
 	devices     devices
-	invitations invitations
+	invitations store.Values
 	invokes     invokes
 	outcomes    outcomes
 	counts      counts
@@ -100,6 +100,9 @@ func New(options Options) (*Server, error) {
 	}
 	s.life, s.endLife = context.WithCancel(context.Background())
 	s.devices.values = options.Values
+	if s.invitations = s.devices.values; s.invitations == nil {
+		s.invitations = store.NewMemory()
+	}
 	s.shareDevices()
 	s.serveProbes()
 	s.HandleHTTP("GET /metrics", http.HandlerFunc(s.serveMetrics))

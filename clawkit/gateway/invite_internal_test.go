@@ -12,11 +12,12 @@ func TestAnInvitationExpires(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		first, second := s.Invite(), s.Invite()
+		first, _ := s.Invite(t.Context())
+		second, _ := s.Invite(t.Context())
 		time.Sleep(15*time.Minute - time.Second)
-		inTime := s.invitations.redeem(first.Token, s.policy.Load())
+		inTime, _ := s.redeem(t.Context(), first.Token, s.policy.Load())
 		time.Sleep(time.Second)
-		if late := s.invitations.redeem(second.Token, s.policy.Load()); !inTime || late {
+		if late, _ := s.redeem(t.Context(), second.Token, s.policy.Load()); !inTime || late {
 			t.Errorf("in time: %v, late: %v", inTime, late)
 		}
 	})

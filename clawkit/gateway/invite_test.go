@@ -27,7 +27,9 @@ func TestAnInvitationAdmitsOneOperatorsDevice(t *testing.T) {
 func TestAnInvitationEndsWithTheSecretAndOpensNoOtherMode(t *testing.T) {
 	s := start(t, nil)
 	invited := func() visitor {
-		return visitor{from: remote, key: newKey(), auth: &protocol.Credentials{BootstrapToken: s.Invite().Token}}
+		invitation, err := s.Invite(t.Context())
+		must(t, err)
+		return visitor{from: remote, key: newKey(), auth: &protocol.Credentials{BootstrapToken: invitation.Token}}
 	}
 	early, next := invited(), settings()
 	next.Auth.Token = "another-secret"

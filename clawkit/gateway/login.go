@@ -66,7 +66,14 @@ func (s *Server) logIn(ctx context.Context, from peer, header http.Header, nonce
 	}
 	granted := s.devices.grant(l.deviceID, l.role)
 	var refusal *protocol.Error
-	invited := l.deviceID != "" && l.role == protocol.Operator && s.invitations.redeem(params.Auth.BootstrapToken, p)
+	var invited bool
+	if l.deviceID != "" && l.role == protocol.Operator {
+		var err error
+		if invited, err = s.redeem(ctx, params.Auth.BootstrapToken, p); err != nil {
+			s.log.Error("cannot redeem an invitation", "error", err)
+			return refuse(protocol.Errorf(protocol.Unavailable, "the gateway cannot check its invitations; see its log"))
+		}
+	}
 	if invited && (p.mode == AuthToken || p.mode == AuthPassword) { // the other modes admit by where a client is, and no link changes that
 		l.by = byInvitation
 	} else if l.by, refusal = s.authenticate(p, from, header, params.Auth, granted); refusal != nil {

@@ -1,6 +1,7 @@
 package controlui_test
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"log"
@@ -21,7 +22,11 @@ func Example() {
 		log.Fatal(err)
 	}
 	server.SetOtherRoutes(func(string) (http.Handler, bool) { return controlui.Handler(), true })
-	link := controlui.Link("http://127.0.0.1:18789/", server.Invite().Token) // for the owner's browser
+	invitation, err := server.Invite(context.Background())
+	if err != nil {
+		log.Fatal(err)
+	}
+	link := controlui.Link("http://127.0.0.1:18789/", invitation.Token) // for the owner's browser
 
 	page := httptest.NewRecorder()
 	server.ServeHTTP(page, httptest.NewRequest(http.MethodGet, strings.Split(link, "#")[0], nil))

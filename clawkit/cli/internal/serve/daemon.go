@@ -120,7 +120,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	})
 	d.log.Info("the gateway is running", "address", listener.Addr().String(), "config", d.config().File)
 	d.advise(ctx)
-	d.showUI()
+	d.showUI(ctx)
 	stopPlugins := d.startPlugins(ctx, listener.Addr().String())
 	defer d.boot(ctx)()
 	go d.openLate(ctx) // not waited for, as only the closing of its plugin ends an open that hangs

@@ -35,11 +35,15 @@ func (d *daemon) invitationURL(token string) string {
 }
 
 // showUI prints a link that signs in only for a person: at a terminal, or on a first run. Other output may be a log.
-func (d *daemon) showUI() {
+func (d *daemon) showUI(ctx context.Context) {
 	switch cfg := d.config(); {
 	case !cfg.Gateway.ControlUI || d.flags.quiet:
 	case cfg.Missing || display.IsTerminal(d.host.Stdout):
-		d.host.Printf("\nOpen this in your browser. It signs in once, within 15 minutes:\n\n  %s\n\n", d.server.Invite().URL)
+		if invitation, err := d.server.Invite(ctx); err == nil {
+			d.host.Printf("\nOpen this in your browser. It signs in once, within 15 minutes:\n\n  %s\n\n", invitation.URL)
+			return
+		}
+		fallthrough // to a command that says what is wrong
 	default:
 		d.host.Printf("The Control UI is at %s; for a link that signs in, run: %s dashboard\n", d.uiAddress(), d.host.Program())
 	}
