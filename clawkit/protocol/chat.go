@@ -63,9 +63,18 @@ type ChatHistoryResult struct {
 	SessionInfo   *Session      `json:"sessionInfo,omitzero"`
 	HasMore       bool          `json:"hasMore,omitzero"`
 	NextOffset    int           `json:"nextOffset,omitzero"`
-	// PendingInputs and InFlightRun come with the newest page.
+	// PendingInputs, InFlightRun and FailedRun come with the newest page.
 	PendingInputs []PendingInput `json:"pendingInputs,omitzero"`
 	InFlightRun   *InFlightRun   `json:"inFlightRun,omitzero"`
+	FailedRun     *FailedRun     `json:"failedRun,omitzero"`
+}
+
+// FailedRun is the session's last run, if a client of this process began it and it failed. The transcript does not tell of that.
+type FailedRun struct {
+	RunID        string `json:"runId"`
+	ErrorMessage string `json:"errorMessage"`
+	// Message is the question, unless the transcript has it.
+	Message *Message `json:"message,omitzero"`
 }
 
 // PendingInput is a message that is stored, and not yet in the transcript.

@@ -41,7 +41,7 @@ type api struct {
 
 // New returns a gateway for a bot. It sets the Failing and Snapshot of server, building on any that are there.
 func New(bot *clawkit.Service, server gateway.Options, options Options) (*gateway.Server, error) {
-	a := &api{Options: options, bot: bot, started: time.Now(), runs: runs{byID: map[string]*run{}, bySession: map[string]*run{}}}
+	a := &api{Options: options, bot: bot, started: time.Now(), runs: runs{byID: map[string]*run{}, bySession: map[string]*run{}, failed: map[string]*run{}}}
 	server.Failing, server.Snapshot = a.failing(server.Failing), a.snapshot(server.Snapshot)
 	var err error
 	if a.server, err = gateway.New(server); err != nil {

@@ -163,6 +163,32 @@ func TestDeltasAddUpThroughToolsRetriesAndCommands(t *testing.T) {
 	}
 }
 
+func TestHistoryTellsOfAFailureUntilTheNextRunOrAReset(t *testing.T) {
+	refused, broken := llmtest.Fail(&llm.Error{Class: llm.Format}), llmtest.Fail(&llm.Error{Class: llm.Auth})
+	for _, next := range []string{"hello", "/new"} {
+		d := open(t, refused, broken, llmtest.Say("Hi"))
+		failure := func() *protocol.FailedRun {
+			history, err := client.Call(d.ctx, d.c, protocol.ChatHistory, protocol.ChatHistoryParams{SessionKey: "main"})
+			d.must(err)
+			return history.FailedRun
+		}
+		d.send("r1", "dropped from the transcript", "started")
+		d.follow("error", "")
+		if got := failure(); got == nil || got.RunID != "r1" || got.ErrorMessage == "" || got.Message.Text() != "dropped from the transcript" {
+			t.Fatalf("got %+v", got)
+		}
+		d.send("r2", "kept", "started")
+		d.follow("error", "")
+		if got := failure(); got == nil || got.RunID != "r2" || got.Message != nil {
+			t.Fatalf("got %+v", got)
+		}
+		d.send("r3", next, "started")
+		if d.follow("final", ""); failure() != nil {
+			t.Errorf("it is still there after %s", next)
+		}
+	}
+}
+
 func TestRepeatedKeyStartsNoSecondRunAndAbortEndsIt(t *testing.T) {
 	d := open(t, llmtest.Hang())
 	d.send("r1", "think", "started")

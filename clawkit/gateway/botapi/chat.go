@@ -56,7 +56,12 @@ func (a *api) chatSend(ctx context.Context, call *gateway.Call, p protocol.ChatS
 	if err := limit(call, &q); err != nil {
 		return result, err
 	}
-	_, status, err := a.submit(ctx, q)
+	r, status, err := a.submit(ctx, q)
+	if status == started {
+		if ahead := a.runs.current(r.sessionKey()); ahead != nil && ahead != r {
+			a.sessionChanged(r.sessionKey(), "queued") // or other clients hear of it only when its turn comes
+		}
+	}
 	return protocol.RunStarted{RunID: q.ID, Status: status}, err
 }
 
@@ -78,6 +83,7 @@ func (a *api) history(ctx context.Context, p protocol.ChatHistoryParams) (result
 		if result.PendingInputs, result.InFlightRun, err = a.unfinished(ctx, info.Key); err != nil {
 			return result, err
 		}
+		result.FailedRun = a.runs.failure(info.Key)
 	}
 	// Small pages, so that one of long messages can end early and the next still begins at the right place.
 	const page = 25

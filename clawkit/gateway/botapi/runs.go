@@ -2,12 +2,15 @@ package botapi
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
+	"github.com/clawkit-go/openclaw/clawkit/protocol"
 )
 
 // keptRuns is how many ended runs can still be asked about.
@@ -19,6 +22,7 @@ type runs struct {
 	byID      map[string]*run
 	ended     []string        // oldest first
 	bySession map[string]*run // the one that writes its transcript
+	failed    map[string]*run // by session, until its next run
 }
 
 type run struct {
@@ -30,6 +34,7 @@ type run struct {
 	submitted      bool // through this gateway, so that someone may ask for its answer
 	started, ended time.Time
 	end            clawkit.Event
+	question       *protocol.Message // a submitted one, while the transcript lacks it
 
 	// The text stream.
 	text                strings.Builder
@@ -67,6 +72,7 @@ func (rs *runs) begin(r *run) {
 	rs.mu.Lock()
 	defer rs.mu.Unlock()
 	rs.bySession[r.session] = r
+	delete(rs.failed, r.session)
 }
 
 func (rs *runs) retire(r *run) {
@@ -75,10 +81,34 @@ func (rs *runs) retire(r *run) {
 	if rs.bySession[r.session] == r {
 		delete(rs.bySession, r.session)
 	}
+	if r.submitted && r.end.Err != nil && !errors.Is(r.end.Err, clawkit.ErrStopped) {
+		rs.failed[r.session] = r
+	} else {
+		r.question = nil
+	}
 	if rs.ended = append(rs.ended, r.id); len(rs.ended) > keptRuns {
+		maps.DeleteFunc(rs.failed, func(_ string, old *run) bool { return old.id == rs.ended[0] })
 		delete(rs.byID, rs.ended[0])
 		rs.ended = rs.ended[1:]
 	}
+}
+
+func (rs *runs) failure(session string) *protocol.FailedRun {
+	rs.mu.Lock()
+	r := rs.failed[session]
+	rs.mu.Unlock()
+	if r == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return &protocol.FailedRun{RunID: r.id, ErrorMessage: r.end.Text, Message: r.question}
+}
+
+func (rs *runs) forgetFailure(session string) {
+	rs.mu.Lock()
+	defer rs.mu.Unlock()
+	delete(rs.failed, session)
 }
 
 // drop forgets a run that was opened and of which nothing has been heard.
@@ -139,7 +169,10 @@ func (a *api) submit(ctx context.Context, q clawkit.Question) (r *run, status st
 	r, isNew := a.runs.open(q.ID)
 	r.mu.Lock()
 	if isNew {
-		r.session = q.Session
+		r.session, r.question = q.Session, protocol.TextMessage("user", q.Text, now())
+		for _, file := range q.Files {
+			r.question.Content = append(r.question.Content, protocol.Content{Type: "file", Name: file.Name})
+		}
 	}
 	r.submitted = r.submitted || r.ended.IsZero()
 	session, known := r.session, r.submitted

@@ -23,6 +23,7 @@ func (a *api) hear(e clawkit.Event) {
 	case clawkit.AccountChanged:
 		gateway.Publish(a.server, protocol.HealthChanged, a.channelHealth())
 	case clawkit.SessionChanged:
+		a.runs.forgetFailure(e.Session)
 		a.sessionChanged(e.Session, "changed")
 	case clawkit.ApprovalOpened:
 		gateway.Publish(a.server, protocol.ApprovalRequested, Approval(e.Approval))
@@ -55,6 +56,7 @@ func (a *api) messageLogged(e clawkit.Event) {
 			}
 			r.markLogged()
 		}
+		r.question = nil // it is the first that a run logs
 	}
 	if heard {
 		event.Message = message(e.Entry, 0)
