@@ -1,16 +1,28 @@
 // Keeps the page's own files, so that the installed app opens, and takes messages, while the gateway is away.
 const KEPT = 120;
+const PATIENCE = 3000;
 const scope = self.registration.scope;
+
+async function keep(cache, request, response) {
+  await cache.put(request, response);
+  await Promise.all((await cache.keys()).slice(0, -KEPT).map((old) => cache.delete(old)));
+}
+
+async function fetchAndKeep(cache, request) {
+  const response = await fetch(request).catch(() => Response.error());
+  if (response.ok) await keep(cache, request, response.clone()).catch(() => "a full disk must not keep the page from opening");
+  return response;
+}
 
 async function load(request, hashed) {
   const cache = await caches.open(scope);
   const kept = await cache.match(request, { ignoreVary: true });
   if (kept && hashed) return kept;
-  const response = await fetch(request).catch(() => Response.error());
-  if (!response.ok) return kept ?? response;
-  await cache.put(request, response.clone());
-  await Promise.all((await cache.keys()).slice(0, -KEPT).map((old) => cache.delete(old)));
-  return response;
+  const fresh = fetchAndKeep(cache, request);
+  if (!kept) return fresh;
+  // A redirect or a refusal goes through, as it may be a proxy's way to its login.
+  const response = await Promise.race([fresh, new Promise((resolve) => setTimeout(() => resolve(kept), PATIENCE))]);
+  return response.type === "error" || response.status >= 500 ? kept : response;
 }
 
 function isOwn(url) {

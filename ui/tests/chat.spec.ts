@@ -42,12 +42,14 @@ test("a gateway that dies in mid-run comes back with one answer", async ({ page,
   await expect(page.getByText("Connecting again")).toBeHidden();
 });
 
-test("messages queue behind a run, and stopping it lets them go on", async ({ page, model, open }) => {
+test("messages queue behind a run, and stopping it lets them go on", async ({ page, gateway, model, open }) => {
   await open();
   model.say("Thinking", never);
   await say(page, "One");
   await expect(shown(page)).toHaveText(["One", "Thinking"]);
-  for (const text of ["Two", "Three"]) await say(page, text);
+  await gateway.call("chat.send", { sessionKey: "main", message: "Two", idempotencyKey: "from another client" });
+  await expect(page.getByText("Queued")).toHaveCount(1);
+  await say(page, "Three");
   await expect(page.getByText("Queued")).toHaveCount(2);
   await page.reload();
   await press(page.getByRole("article").filter({ hasText: "Two" }), "Remove");
@@ -55,6 +57,7 @@ test("messages queue behind a run, and stopping it lets them go on", async ({ pa
   model.say("Answer to three.");
   await press(page, "Stop");
   await expect(shown(page)).toHaveText(["One", "Thinking", "Three", "Answer to three."]);
+  await expect(page.getByRole("textbox", { name: "Message" })).toBeFocused();
 });
 
 test("pasted and dropped files reach the model", async ({ page, model, open }) => {
@@ -109,6 +112,8 @@ test("fallbacks, compactions, commands and failures are told", async ({ page, ga
   for (let attempt = 0; attempt < 2; attempt++) model.say({ status: 400 });
   await say(page, "Again");
   await expect(page.getByRole("link", { name: "See why" })).toBeVisible();
+  await page.reload();
+  await expect(shown(page)).toHaveText(["Again"]);
   model.replies.length = 0;
   await press(page, "Try again");
   await expect(shown(page).last()).toHaveText("OK");

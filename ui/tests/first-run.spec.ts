@@ -16,6 +16,9 @@ test("a first run leads through model, channel and owner to a chat", async ({ pa
   await page.getByLabel("API key").fill(KEY);
   await press(page, "Test and save");
 
+  await press(page, "Back");
+  await press(page, "Keep custom/large");
+  await expect(page.locator(".wizard .card")).toBeFocused();
   await page.getByText("More settings").click();
   await page.getByLabel("apiRoot").fill(telegram.url);
   await page.getByLabel("botToken").fill(BOT_TOKEN.replace("a", "b"));
@@ -24,6 +27,8 @@ test("a first run leads through model, channel and owner to a chat", async ({ pa
   await page.getByLabel("botToken").fill(BOT_TOKEN);
   await press(page, "Test and save");
 
+  await expect(page.locator(".wizard")).toContainText("Saved the telegram account");
+  await page.reload();
   await expect(page.getByText("Waiting for your message")).toBeVisible();
   telegram.write(7, "hello");
   await press(page, "This is me");
@@ -60,6 +65,9 @@ test("a link signs in once, and the browser stays signed in", async ({ page, bro
   await visit(page, "Instances");
   await press(page, "Sign out");
   await expect(other.getByRole("alert")).toContainText("signed out");
+  await other.getByLabel("token or password").fill(await gateway.link());
+  await press(other, "Sign in");
+  await expect(other.getByText("Ask anything")).toBeVisible();
   await other.close();
 });
 

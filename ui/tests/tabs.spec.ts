@@ -150,10 +150,11 @@ test("config: the form and the text are saved after a diff, with secrets masked"
   const frames = [];
   page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => frames.push(payload)));
   await open();
+  gateway.write("openclaw.json", gateway.read("openclaw.json").replace(`"7"`, "1234567890123456789").replaceAll("\n", "\r\n"));
   await visit(page, "Config");
   await page.locator("[name='agents.defaults.model.primary']").fill("local/small");
   await page.getByRole("searchbox").fill("telegram allowFrom");
-  await page.locator("[name='channels.telegram.allowFrom']").fill("7\n9");
+  await page.locator("[name='channels.telegram.allowFrom']").fill("1234567890123456789\n9");
   await page.getByRole("searchbox").fill("tts openai apiKey");
   await page.locator("[name='tts.providers.openai.apiKey']").fill("sk-just-typed");
   await press(page, "Review the changes");
@@ -173,7 +174,7 @@ test("config: the form and the text are saved after a diff, with secrets masked"
     await expect(page.locator(".report")).toContainText(outcome);
     if (outcome !== "in effect") await press(page, "Go on editing");
   }
-  for (const kept of ["An edited comment", KEY, BOT_TOKEN, "sk-just-typed", `"9"`]) expect(gateway.read("openclaw.json")).toContain(kept);
+  for (const kept of ["An edited comment that must stay.\r\n", " 1234567890123456789", KEY, BOT_TOKEN, "sk-just-typed", `"9"`]) expect(gateway.read("openclaw.json")).toContain(kept);
   for (const secret of [KEY, BOT_TOKEN, TOKEN, "sk-just-typed"]) expect(frames.join()).not.toContain(secret);
 
   await visit(page, "Chat");
@@ -191,6 +192,11 @@ test("config: an edit does not overwrite one made meanwhile", async ({ page, gat
   await press(page, "Save");
   await expect(page.locator(".report")).toContainText("changed");
   expect(gateway.read("openclaw.json")).toContain("debug");
+
+  gateway.write("openclaw.json", gateway.read("openclaw.json") + "}");
+  await page.reload();
+  await expect(page.getByText("The file cannot be read")).toBeVisible();
+  await expect(page.getByRole("textbox")).toBeHidden();
 });
 
 test("logs: follows, filters and exports", async ({ page, gateway, open }) => {

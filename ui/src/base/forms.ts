@@ -25,8 +25,11 @@ export function textArea(label: string, name: string, value = ""): TemplateResul
   return html`<label class="field"><span>${label}</span><textarea name=${name} rows="3" required .defaultValue=${value}></textarea></label>`;
 }
 
+/** A text area knows only one line ending, so a file's own is put back. */
 export function editor(label: string, text: string, edit: (text: string) => void): TemplateResult {
-  return html`<textarea class="editor" aria-label=${label} placeholder=${t("Nothing here yet. Write, and save.")} spellcheck="false" autocapitalize="off" .value=${live(text)} @input=${(event: Event) => edit(valueOf(event))}></textarea>`;
+  const ending = text.includes("\r\n") ? "\r\n" : "\n";
+  return html`<textarea class="editor" aria-label=${label} placeholder=${t("Nothing here yet. Write, and save.")} spellcheck="false" autocapitalize="off"
+    .value=${live(text.replaceAll(ending, "\n"))} @input=${(event: Event) => edit(valueOf(event).replaceAll("\n", ending))}></textarea>`;
 }
 
 export function search(label: string, value: string, change: (value: string) => unknown): TemplateResult {

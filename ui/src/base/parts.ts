@@ -35,7 +35,7 @@ export function confirmed(label: string, question: string, press: () => unknown)
   return button(label, () => confirm(question) && press(), "danger");
 }
 
-export function iconButton(name: IconName, label: string, press: () => unknown, pressed?: boolean): TemplateResult {
+export function iconButton(name: IconName, label: string, press: (event: Event) => unknown, pressed?: boolean): TemplateResult {
   return html`<button type="button" class="round" title=${label} aria-label=${label} aria-pressed=${pressed ?? nothing} @click=${press}>${icon(name)}</button>`;
 }
 

@@ -14,6 +14,8 @@ export function takeFiles(composer: Composer, event: Event, data: DataTransfer |
   void composer.attach([...data.files]);
 }
 
+const isTouched = (): boolean => matchMedia("(pointer: coarse)").matches;
+
 const key = (act: () => unknown) => (event: KeyboardEvent) => [" ", "Enter"].includes(event.key) && !event.repeat && act();
 
 function talkButton(voice: Voice): unknown {
@@ -35,13 +37,17 @@ export function composerView(chat: Conversation, composer: Composer, voice: Voic
   const onKey = (event: KeyboardEvent): void => {
     // An Enter that picks a Chinese word is not one that sends, and a touch keyboard has no Shift+Enter.
     const composing = event.isComposing || event.keyCode === 229;
-    if (event.key === "Enter" && !event.shiftKey && !composing && !matchMedia("(pointer: coarse)").matches) submit(event);
+    if (event.key === "Enter" && !event.shiftKey && !composing && !isTouched()) submit(event);
     if (event.key === "Escape" && !composing && chat.isRunning) void chat.stop();
   };
   const pick = (): void => {
     const input = Object.assign(document.createElement("input"), { type: "file", multiple: true });
     input.addEventListener("change", () => composer.attach([...(input.files ?? [])]));
     input.click();
+  };
+  const stop = (event: Event): void => {
+    if (!isTouched()) (event.currentTarget as HTMLElement).closest("form")?.querySelector("textarea")?.focus(); // the button is about to go
+    void chat.stop();
   };
   const hint = voice.isListening ? t("Listening… Let go to send.") : chat.isRunning ? t("Queue a message") : t("Message");
   return html`<form class="composer" @submit=${submit}>
@@ -52,7 +58,7 @@ export function composerView(chat: Conversation, composer: Composer, voice: Voic
       ${iconButton("attach", t("Attach files"), pick)}
       <textarea rows="1" aria-label=${t("Message")} placeholder=${hint} .value=${live(composer.text)} @keydown=${onKey}
         @input=${(event: Event) => composer.write(valueOf(event))} @paste=${(event: ClipboardEvent) => takeFiles(composer, event, event.clipboardData)}></textarea>
-      ${talkButton(voice)} ${chat.isRunning ? iconButton("stop", t("Stop"), () => chat.stop()) : nothing}
+      ${talkButton(voice)} ${chat.isRunning ? iconButton("stop", t("Stop"), stop) : nothing}
       <button class="round primary" title=${t("Send")} aria-label=${t("Send")} aria-disabled=${composer.isEmpty}>${icon("send")}</button>
     </div>
   </form>`;

@@ -9,8 +9,8 @@ const FIRST_PAGE = 50;
 const LATER_PAGE = 200;
 
 export function asMessage({ text, attachments, time }: Letter): Message {
-  const files = attachments.map(({ mimeType = "", fileName, content }) =>
-    mimeType.startsWith("image/") ? { type: "image" as const, mimeType, name: fileName, data: content } : { type: "file" as const, name: fileName },
+  const files = attachments.map(({ type, mimeType = "", fileName, content }) =>
+    ({ type: type === "audio" ? "audio" : mimeType.startsWith("image/") ? "image" : "file", mimeType, name: fileName, data: content }) as const,
   );
   return { role: "user", timestamp: time, content: [{ type: "text", text }, ...files] };
 }
@@ -39,7 +39,7 @@ export class Conversation extends Controller {
     this.listen("session.message", (event) => this.#apply(event.sessionKey, () => this.transcript.logged(event, this.#own(event.runId))));
     this.listen("agent", (event) => this.#apply(event.data.sessionKey, () => this.#step(event)));
     this.listen("chat", (event) => event.state !== "delta" && this.#apply(event.sessionKey, () => this.#end(event)));
-    this.listen("sessions.changed", ({ sessionKey, reason }) => sessionKey === this.key && !reason.startsWith("run-") && this.newest.refresh());
+    this.listen("sessions.changed", ({ sessionKey, reason }) => sessionKey === this.key && this.#isNews(reason) && this.newest.refresh());
     this.atEnd(context.outbox.on("changed", this.changed));
     this.atEnd(context.outbox.on("stored", ({ letter, fresh }) => {
       if (!fresh) void this.newest.refresh();
@@ -69,7 +69,8 @@ export class Conversation extends Controller {
   }
 
   sendAgain(question: Message): void {
-    this.send(textOf(question), question.content.filter(({ data }) => data).map(({ mimeType, name, data }) => ({ type: "file", mimeType, fileName: name, content: data })));
+    const files = question.content.filter(({ data }) => data);
+    this.send(textOf(question), files.map(({ type, mimeType, name, data }) => ({ type: type === "audio" ? type : "file", mimeType, fileName: name, content: data })));
   }
 
   /** Stops one run. Those that wait behind it go on. */
@@ -88,6 +89,11 @@ export class Conversation extends Controller {
 
   #isHere({ sessionKey }: Letter): boolean {
     return sessionKey === this.key || sessionKey === this.#asked;
+  }
+
+  /** Runs have events of their own, and what this page has just queued is known here. */
+  #isNews(reason: string): boolean {
+    return reason === "queued" ? this.unsent.every(({ refusal }) => refusal) : !reason.startsWith("run-");
   }
 
   #own(runId?: string): Message | undefined {

@@ -3,9 +3,7 @@ import { html, type TemplateResult } from "lit";
 import { guard } from "lit/directives/guard.js";
 import { Marked, type Token } from "marked";
 import { t } from "../base/language.ts";
-
-/** Past this, parsing could hold up the page. */
-const LONGEST = 300_000;
+import { blocksOf } from "./blocks.ts";
 
 const escape = (text: string): string => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -33,8 +31,9 @@ export function sanitized(markup: string): DocumentFragment {
 function copyButton(code: Element): HTMLElement {
   const button = Object.assign(document.createElement("button"), { className: "copy", textContent: t("Copy") });
   button.addEventListener("click", async () => {
-    getSelection()?.selectAllChildren(code); // all that can be done on a plain http address
-    await navigator.clipboard?.writeText(code.textContent ?? "");
+    getSelection()?.selectAllChildren(code);
+    if (navigator.clipboard) await navigator.clipboard.writeText(code.textContent ?? "");
+    else document.execCommand("copy"); // the only way on a plain http address
   });
   return button;
 }
@@ -59,10 +58,6 @@ function block(token: Token): DocumentFragment {
 
 /** While a text grows, only its last block is drawn anew. */
 export function markdown(text: string): TemplateResult {
-  try {
-    if (text.length <= LONGEST) return html`<div class="markdown">${marked.lexer(text).map((token) => guard([token.raw], () => block(token)))}</div>`;
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error; // it is nested too deeply
-  }
-  return html`<p class="verbatim">${text}</p>`;
+  const blocks = blocksOf(text, marked.defaults);
+  return blocks ? html`<div class="markdown">${blocks.map((token) => guard([token.raw], () => block(token)))}</div>` : html`<p class="verbatim">${text}</p>`;
 }

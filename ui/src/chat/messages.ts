@@ -53,6 +53,9 @@ function bubble(chat: Conversation, message: Message, results: Row["results"] = 
   </article>`;
 }
 
+/** A question whose files are only named would go out without them. */
+const isWhole = (question?: Message): boolean => question?.content.every(({ type, data }) => type === "text" || data) ?? false;
+
 function notice(chat: Conversation, what: Notice): unknown {
   switch (what.kind) {
     case "compaction":
@@ -62,12 +65,12 @@ function notice(chat: Conversation, what: Notice): unknown {
     case "failure":
       return html`<div class="problem" role="alert">
         <p>${what.text}</p>
-        <div class="row">${what.question && button(t("Try again"), () => chat.sendAgain(what.question!))}<a href=${href("why", { query: what.runId })}>${t("See why")}</a></div>
+        <div class="row">${isWhole(what.question) ? button(t("Try again"), () => chat.sendAgain(what.question!)) : nothing}<a href=${href("why", { query: what.runId })}>${t("See why")}</a></div>
       </div>`;
   }
 }
 
-function row(chat: Conversation, { message, results, notice: what }: Row): unknown {
+function row(chat: Conversation, { message, results, notice: what }: Omit<Row, "place">): unknown {
   const awaitsTool = chat.isRunning && message?.content.some(({ type, id = "" }) => type === "toolCall" && !results?.[id]);
   return guard([message, results, what, awaitsTool], () => (message ? bubble(chat, message, results) : what && notice(chat, what)));
 }
@@ -79,14 +82,16 @@ function unsent(chat: Conversation, composer: Composer, letter: Letter): unknown
   return guard([letter, letter.refusal], () => bubble(chat, asMessage(letter), {}, html`<footer>${state}</footer>`));
 }
 
-/** What is not in the transcript yet: the run's question and its answer so far, and then the queue. */
+/** What is not in the transcript yet: the run's question and its answer so far, what came meanwhile, and then the queue. */
 function unfinished(chat: Conversation, composer: Composer): unknown {
-  const { pending, runs } = chat.transcript;
+  const { pending, runs, later } = chat.transcript;
   const isCurrent = ([id]: [string, Message], place: number): boolean => runs.has(id) || (runs.size === 0 && place === 0);
   const queued = (id: string): unknown => html`<footer>${t("Queued")} ${button(t("Remove"), () => chat.stop(id))}</footer>`;
   const texts = [...runs.values()].map(({ text, logged }) => text.slice(logged).trim()).filter(Boolean);
   return html`${[...pending].filter(isCurrent).map(([, message]) => guard([message], () => bubble(chat, message)))}
-    ${texts.map((text) => html`<article class="assistant" aria-label=${t("Assistant")} aria-busy="true">${markdown(text)}</article>`)}
+    ${[...runs.values()].flatMap(({ notices }) => notices).map((what) => notice(chat, what))}
+    ${texts.map((text) => guard([text], () => html`<article class="assistant" aria-label=${t("Assistant")} aria-busy="true">${markdown(text)}</article>`))}
+    ${later.map((each) => row(chat, each))}
     ${chat.isRunning ? html`<p class="working" role="status"><span class="unseen">${t("Working…")}</span></p>` : nothing}
     ${[...pending].filter((each, place) => !isCurrent(each, place)).map(([id, message]) => guard([message], () => bubble(chat, message, {}, queued(id))))}
     ${chat.unsent.map((letter) => unsent(chat, composer, letter))}`;

@@ -20,6 +20,8 @@ interface Run {
   text: string;
   /** How much of the text is in the transcript by now. */
   logged: number;
+  /** What has happened while its question is not yet in the transcript. */
+  notices: Notice[];
 }
 
 export function textOf(message: Message | undefined): string {
@@ -33,7 +35,11 @@ export class Transcript {
   /** The messages that the gateway has stored and not yet answered, by their runs. */
   pending = new Map<string, Message>();
   runs = new Map<string, Run>();
+  /** What came during a run, such as /status and its answer. It joins the rows after the words that the run has begun. */
+  later: Omit<Row, "place">[] = [];
 
+  /** The run that writes the transcript. A stopped one still does, for a moment. */
+  #writer?: string;
   #entries = new Map<number, Row>();
   #last = 0;
   /** The questions that are in the rows, and the runs that have ended. */
@@ -50,11 +56,22 @@ export class Transcript {
     if (last && !joins) {
       this.#entries.clear();
       this.#last = 0;
+      this.later = [];
     }
-    this.pending = new Map(history.pendingInputs?.map(({ runId, message }) => [runId, message]));
-    this.runs = new Map(history.inFlightRun && [[history.inFlightRun.runId, { ...history.inFlightRun }]]);
+    const { inFlightRun: going, failedRun: failed } = history;
+    const known = this.pending; // the sender's copies are whole
+    this.pending = new Map(history.pendingInputs?.map(({ runId, message }) => [runId, known.get(runId) ?? message]));
+    this.runs = new Map(going && [[going.runId, { ...going, notices: this.runs.get(going.runId)?.notices ?? [] }]]);
     this.add(history.messages);
-    return joins && this.#entries.size > history.messages.length;
+    const keptOlder = joins && this.#entries.size > history.messages.length;
+    if (going?.runId !== this.#writer) this.#follow(going?.runId);
+    if (failed && !this.#hasFailed(failed.runId)) {
+      const question = failed.message ?? history.messages.findLast(({ role }) => role === "user");
+      if (failed.message) this.#note({ message: known.get(failed.runId) ?? failed.message });
+      this.#note({ notice: { kind: "failure", text: failed.errorMessage, runId: failed.runId, question: known.get(failed.runId) ?? question } });
+      this.#settled.set(failed.runId, undefined);
+    }
+    return keptOlder;
   }
 
   add(messages: Message[]): void {
@@ -70,46 +87,72 @@ export class Transcript {
     if (!this.isSettled(runId)) this.pending.set(runId, message);
   }
 
-  /** Own is the sender's copy of a question, which has the pictures that the gateway only names. */
+  /** Own is the sender's copy of a question, which has the files that the gateway only names. */
   logged({ message, runId = "" }: Events["session.message"], own?: Message): void {
     const run = this.runs.get(runId);
     if (run && message.role === "assistant") run.logged = run.text.length;
-    if (message.role !== "user") return this.add([message]);
+    if (message.role !== "user") {
+      this.add([message]);
+      return this.#follow(run && runId);
+    }
     const joined = [...this.pending].find(([, waiting]) => textOf(waiting) !== "" && textOf(waiting) === textOf(message))?.[0];
     const id = joined ?? runId;
     const copy = this.pending.get(id) ?? own;
     this.pending.delete(id);
     this.#settled.set(id, copy ?? message);
-    const pictures = copy?.content.filter((part) => part.data) ?? [];
-    this.add([{ ...message, content: [...message.content.filter(({ name }) => !pictures.some((picture) => picture.name === name)), ...pictures] }]);
+    const files = copy?.content.filter((part) => part.data) ?? [];
+    this.add([{ ...message, content: [...message.content.filter(({ name }) => !files.some((file) => file.name === name)), ...files] }]);
+    this.#noteAll(run?.notices);
   }
 
   step({ runId, seq, stream, data }: Events["agent"]): void {
-    const run = this.runs.get(runId) ?? { seq: 0, text: "", logged: 0 };
+    const run = this.runs.get(runId) ?? { seq: 0, text: "", logged: 0, notices: [] };
     if (seq <= run.seq) return;
+    if (stream === "lifecycle" && data.phase === "start" && !data.aside) this.#follow(runId);
     this.runs.set(runId, Object.assign(run, { seq }));
     if (stream === "assistant") run.text = data.text ?? "";
     if (stream === "assistant" || stream === "lifecycle") run.logged = data.logged ?? 0;
-    if (stream === "compaction") this.#note({ notice: { kind: "compaction" } });
-    if (stream === "fallback" && this.rows.at(-1)?.notice?.kind !== "fallback") {
-      this.#note({ notice: { kind: "fallback", model: data.model ?? "", cause: data.error ?? "" } });
+    if (stream === "compaction") run.notices.push({ kind: "compaction" });
+    if (stream === "fallback" && (run.notices.at(-1) ?? this.rows.at(-1)?.notice)?.kind !== "fallback") {
+      run.notices.push({ kind: "fallback", model: data.model ?? "", cause: data.error ?? "" });
     }
+    if (this.isSettled(runId) || !this.pending.has(runId)) this.#noteAll(run.notices);
   }
 
   ended({ runId, state, message, errorMessage }: Events["chat"], own?: Message): void {
+    const run = this.runs.get(runId);
     const unlogged = this.isSettled(runId) ? undefined : (this.pending.get(runId) ?? own);
     const question = this.#settled.get(runId) ?? unlogged;
-    const last = this.rows.at(-1)?.message;
-    const injected = last?.seq && last.role === "assistant" && !question && textOf(last) === textOf(message);
-    const rest = injected ? "" : textOf(message).slice(this.runs.get(runId)?.logged ?? Infinity).trim();
     this.pending.delete(runId);
     this.runs.delete(runId);
     this.#settled.set(runId, undefined);
-    if (state === "aborted") return; // what it had said follows in the transcript
-    if (unlogged) this.#note({ message: unlogged });
-    if (state === "error") return this.#note({ notice: { kind: "failure", text: errorMessage ?? "", runId, question } });
+    if (state === "aborted" || this.#hasFailed(runId)) return; // what it had said follows in the transcript; a page has told of it
+
+    const waits = this.#writer !== undefined && this.#writer !== runId;
+    const show = (row: Omit<Row, "place">): unknown => (waits ? this.later.push(row) : this.#note(row));
+    const last = this.rows.at(-1)?.message;
+    const injected = last?.seq && last.role === "assistant" && !question && textOf(last) === textOf(message);
+    const rest = injected ? "" : textOf(message).slice(run?.logged ?? Infinity).trim();
     const content = [...(rest ? [{ type: "text" as const, text: rest }] : []), ...(message?.content.filter(({ type }) => type !== "text") ?? [])];
-    if (content.length > 0) this.#note({ message: { role: "assistant", content } });
+    if (unlogged) show({ message: unlogged });
+    for (const notice of run?.notices ?? []) show({ notice });
+    if (state === "error") show({ notice: { kind: "failure", text: errorMessage ?? "", runId, question } });
+    else if (content.length > 0) show({ message: { role: "assistant", content } });
+    if (!waits) this.#follow(undefined);
+  }
+
+  #hasFailed(runId: string): boolean {
+    return [...this.rows, ...this.later].some(({ notice }) => notice?.kind === "failure" && notice.runId === runId);
+  }
+
+  /** Puts what has waited into the rows. What comes next waits for this run, if there is one. */
+  #follow(writer: string | undefined): void {
+    for (const row of this.later.splice(0)) this.#note(row);
+    this.#writer = writer;
+  }
+
+  #noteAll(notices: Notice[] = []): void {
+    for (const notice of notices.splice(0)) this.#note({ notice });
   }
 
   #note(row: Omit<Row, "place">): void {

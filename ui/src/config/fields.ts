@@ -2,6 +2,7 @@ import { html, nothing } from "lit";
 import { keyed } from "lit/directives/keyed.js";
 import { live } from "lit/directives/live.js";
 import { repeat } from "lit/directives/repeat.js";
+import { parseExactly } from "../base/exact.ts";
 import { t } from "../base/language.ts";
 import { button, confirmed, note, valueOf } from "../base/parts.ts";
 import { messageOf } from "../base/format.ts";
@@ -29,7 +30,7 @@ function control(settings: Settings, { path, schema, value }: Setting): unknown 
   const setJson = (event: Event): void => {
     const area = event.target as HTMLTextAreaElement;
     try {
-      set(area.value.trim() ? JSON.parse(area.value) : undefined);
+      set(area.value.trim() ? (parseExactly(area.value) as Json) : undefined);
       area.setCustomValidity("");
     } catch (error) {
       area.setCustomValidity(messageOf(error));

@@ -1,14 +1,9 @@
 import { expect, test } from "vitest";
-import { isObject, listPaths, mergePatch, put } from "./json.ts";
+import { parseExactly } from "../base/exact.ts";
+import { holdsRounded, listPaths, mergePatch, patched, put } from "./json.ts";
 import { controlFor, MASK, masked, typed } from "./schema.ts";
 
 const read = (type, text) => typed({ type }, text);
-
-function apply(value, patch) {
-  if (!isObject(patch)) return patch === undefined ? value : patch;
-  const merged = Object.entries({ ...(isObject(value) && value), ...patch }).map(([key]) => [key, apply(value?.[key], patch[key])]);
-  return Object.fromEntries(merged.filter(([, inner]) => inner !== null));
-}
 
 test("the patch of any edits leads to their result", () => {
   let seed = 7;
@@ -17,7 +12,7 @@ test("the patch of any edits leads to their result", () => {
   for (let round = 0; round < 2000; round++) {
     const before = edit(edit({}, {}), {});
     const after = edit(edit(before, before), before);
-    expect(apply(before, mergePatch(before, after))).toEqual(after);
+    expect(patched(before, mergePatch(before, after))).toEqual(after);
   }
 });
 
@@ -40,4 +35,19 @@ test("a secret is never shown, even one that the schema does not know", () => {
   const schema = { properties: { key: { writeOnly: true } } };
   expect(masked(schema, { key: "new", other: "new", plain: "new" }, { other: MASK }, "*")).toEqual({ key: "*", other: "*", plain: "new" });
   expect(controlFor({}, MASK)).toBe("secret");
+});
+
+test("a long id keeps its digits when its list is edited", () => {
+  const text = `{"allowFrom":[1234567890123456789,7]}`;
+  const stored = parseExactly(text);
+  const patch = mergePatch(stored, put(stored, ["allowFrom"], [...stored.allowFrom, "8"]));
+  expect(JSON.stringify(patch)).toBe(`{"allowFrom":[1234567890123456789,7,"8"]}`);
+  expect(controlFor({ items: { type: "string" } }, stored.allowFrom)).toBe("lines");
+  expect(JSON.stringify(read("integer", "-1234567890123456789"))).toBe("-1234567890123456789");
+  expect([holdsRounded(patch), holdsRounded(JSON.parse(text))]).toEqual([false, true]);
+});
+
+test("a null that is typed removes, and one that is stored stays", () => {
+  const stored = { params: { kept: null, stop: "x" } };
+  expect(patched(stored, mergePatch(stored, { params: { kept: null, stop: null, more: { a: null } } }))).toEqual({ params: { kept: null, more: {} } });
 });

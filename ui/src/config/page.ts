@@ -26,18 +26,25 @@ function review(settings: Settings): unknown {
 function edit(settings: Settings, { path, issues, warnings }: Results["config.get"]): unknown {
   const controls = html`${settings.isText ? nothing : search(t("Search"), settings.words, (words) => settings.show({ words }))}
     ${select(t("Edit as"), [["form", t("Form")], ["text", t("Text")]], settings.isText ? "text" : "form", (mode) => (settings.editAsText(mode === "text"), settings.changed()))}`;
-  const submit = (event: Event): void => {
+  const submit = (event: SubmitEvent): void => {
     event.preventDefault();
-    settings.show({ isReviewing: settings.isDirty });
+    event.submitter?.focus(); // a field counts once it is left, and not every browser leaves it at a tap
+    settings.review();
   };
   return card(path.split(/[\\/]/).at(-1) ?? path, html`${issues.map(({ message }) => problem(message))} ${warnings.map(({ message }) => note(message))}
     <form @submit=${submit}>
       ${settings.isText ? editor(t("Config"), settings.text, (text) => settings.write(text)) : loaded(settings.schema, (schema) => fields(settings, schema))}
       <div class="row sticky">
-        <button class="primary" aria-disabled=${!settings.isDirty}>${t("Review the changes")}</button>
+        <button class="primary">${t("Review the changes")}</button>
         ${settings.isDirty ? button(t("Discard"), () => settings.discard()) : nothing}
       </div>
     </form>`, controls);
 }
 
-export default page(Settings, (settings) => loaded(settings.stored, (stored) => (settings.isReviewing ? review(settings) : edit(settings, stored))));
+function unreadable(settings: Settings, { path, issues }: Results["config.get"]): unknown {
+  return card(t("Config"), html`${issues.map(({ message }) => problem(message))}
+    ${note(t("The file cannot be read, so it cannot be shown without its secrets. Correct it on the gateway’s machine: {path}", { path }))}
+    <div class="row">${button(t("Try again"), settings.stored.refresh)}</div>`);
+}
+
+export default page(Settings, (settings) => loaded(settings.stored, (stored) => (settings.isUnreadable ? unreadable : settings.isReviewing ? review : edit)(settings, stored)));

@@ -1,3 +1,4 @@
+import { parseExactly } from "../base/exact.ts";
 import { isObject, type Json } from "./json.ts";
 
 /** As much of JSON Schema as the gateway uses. */
@@ -30,7 +31,7 @@ export function controlFor(schema: Schema, value: Json | undefined): Control {
   if (isObject(value)) return grouped ? "group" : "json";
   if (value === undefined && grouped) return "group";
   if (Array.isArray(value) || (value === undefined && schema.items)) {
-    const plain = schema.items && allows(schema.items, "string") && !schema.items.properties && !value?.some((item) => typeof item === "object");
+    const plain = schema.items && allows(schema.items, "string") && !schema.items.properties && !value?.some((item) => item === null || isObject(item) || Array.isArray(item));
     return plain ? "lines" : "json";
   }
   if (schema.enum || (allows(schema, "boolean") && !allows(schema, "string"))) return "choice";
@@ -42,7 +43,8 @@ export function typed(schema: Schema, text: string): Json | undefined {
   if (text.trim() === "") return undefined;
   if (allows(schema, "boolean") && /^(true|false)$/.test(text)) return text === "true";
   const numeric = (allows(schema, "integer") || allows(schema, "number")) && !allows(schema, "string");
-  return numeric && Number.isFinite(Number(text)) ? Number(text) : text;
+  if (!numeric || !Number.isFinite(Number(text))) return text;
+  return /^\s*-?[1-9]\d*\s*$/.test(text) ? (parseExactly(text) as Json) : Number(text);
 }
 
 /** Hides the secrets that were just typed. The others are masked already. */

@@ -1,7 +1,7 @@
 import { Controller, type Context } from "../base/controller.ts";
 import { t } from "../base/language.ts";
 import type { Results } from "../gateway/protocol.ts";
-import { isObject, listPaths, mergePatch, put, type Json } from "./json.ts";
+import { holdsRounded, isObject, listPaths, mergePatch, patched, put, type Json } from "./json.ts";
 import { masked, type Schema } from "./schema.ts";
 
 type Stored = Results["config.get"];
@@ -28,6 +28,12 @@ export class Settings extends Controller {
     return this.#wantsText || this.stored.value?.valid === false;
   }
 
+  /** The secrets in a file that does not parse cannot be found, so the gateway shows none of it. */
+  get isUnreadable(): boolean {
+    const { exists, valid, raw } = this.stored.value ?? {};
+    return exists === true && !valid && !raw;
+  }
+
   get values(): Json {
     return this.#values ?? this.#storedValues;
   }
@@ -43,7 +49,7 @@ export class Settings extends Controller {
   /** The two texts of the diff. */
   get versions(): [before: string, after: string] {
     if (this.isText) return [this.stored.value?.raw ?? "", this.text];
-    const after = masked(this.schema.value ?? {}, this.values, this.#storedValues, t("(a new secret)"));
+    const after = masked(this.schema.value ?? {}, patched(this.#storedValues, this.#patch), this.#storedValues, t("(a new secret)"));
     return [JSON.stringify(this.#storedValues, null, 2), JSON.stringify(after, null, 2)];
   }
 
@@ -95,8 +101,14 @@ export class Settings extends Controller {
     void this.stored.refresh();
   }
 
+  review(): void {
+    if (this.isDirty) this.show({ isReviewing: true });
+    else this.context.report(t("Nothing was changed."));
+  }
+
   save(): Promise<boolean> {
     return this.act("save", async () => {
+      if (holdsRounded(this.#patch)) throw new Error(t("This browser would round a long number here. Edit the config as text."));
       const baseHash = this.stored.value?.exists ? this.stored.value.hash : undefined;
       if (this.isText) await this.gateway.call("config.apply", { raw: this.text, baseHash });
       else await this.gateway.call("config.patch", { raw: JSON.stringify(this.#patch), baseHash, replacePaths: listPaths(this.#patch) });

@@ -29,7 +29,7 @@ class Socket extends EventTarget {
 
   async answerLogin(error) {
     await this.receive({ type: "event", event: "connect.challenge", payload: { nonce: "n", ts: 1 } });
-    await this.receive({ type: "res", id: this.sent[0].id, error, payload: { auth: { deviceToken: "own" }, policy: { tickIntervalMs: 30_000 } } });
+    await this.receive({ type: "res", id: this.sent[0].id, error, payload: { auth: { deviceToken: "own" }, policy: { tickIntervalMs: 30_000, maxPayload: 1000 } } });
   }
 }
 
@@ -103,4 +103,11 @@ test("two silent ticks end the connection and its calls", async () => {
   await vi.advanceTimersByTimeAsync(1);
   expect([gateway.state, sockets[0].closedWith]).toEqual(["lost", 4000]);
   expect(await call).toBeInstanceOf(Disconnected);
+});
+
+test("a request that would end the connection is refused here", async () => {
+  const gateway = connect();
+  await sockets[0].answerLogin();
+  await expect(gateway.call("chat.send", { message: "字".repeat(400) })).rejects.toThrow("too large");
+  expect(sockets[0].sent).toHaveLength(1);
 });

@@ -1,4 +1,5 @@
 import { Emitter } from "../base/emitter.ts";
+import { parseExactly } from "../base/exact.ts";
 import { t } from "../base/language.ts";
 import { recall, remember } from "../base/storage.ts";
 import { login } from "./device.ts";
@@ -47,7 +48,7 @@ export class Gateway extends Emitter<Signals> {
     this.#secret = secret;
     this.#seq = 0;
     const socket = (this.#socket = new WebSocket(this.#url));
-    socket.addEventListener("message", ({ data }) => socket === this.#socket && this.#receive(JSON.parse(data) as Frame));
+    socket.addEventListener("message", ({ data }) => socket === this.#socket && this.#receive(parseExactly(data) as Frame));
     socket.addEventListener("close", () => socket === this.#socket && this.#lose());
     this.#expectFrame(LOGIN_TIME);
   }
@@ -59,8 +60,11 @@ export class Gateway extends Emitter<Signals> {
   #request<M extends Method>(method: M, params: Params[M]): Promise<Results[M]> {
     const id = String(this.#nextId++);
     return new Promise((resolve, reject) => {
+      const frame = JSON.stringify({ type: "req", id, method, params });
+      // The gateway would hang up, and a message would then be sent again for ever.
+      if (new Blob([frame]).size > (this.hello?.policy.maxPayload ?? Infinity)) throw new Error(t("This is too large to send at once. Send it in parts."));
       this.#calls.set(id, { resolve, reject });
-      this.#socket?.send(JSON.stringify({ type: "req", id, method, params }));
+      this.#socket?.send(frame);
     });
   }
 

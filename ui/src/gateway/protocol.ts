@@ -13,11 +13,13 @@ type Problem = NonNullable<Frame["error"]>;
 /** A request that the gateway refused. */
 export class Refusal extends Error {
   readonly code: string;
+  readonly retryable: boolean;
   readonly details: NonNullable<Problem["details"]>;
 
   constructor(problem: Problem) {
     super(problem.message);
     this.code = problem.code;
+    this.retryable = problem.retryable ?? false;
     this.details = problem.details ?? {};
   }
 }

@@ -3,9 +3,9 @@ import { keyed } from "lit/directives/keyed.js";
 import { Controller, type Context } from "../base/controller.ts";
 import { form, input, type Values } from "../base/forms.ts";
 import { t } from "../base/language.ts";
-import { note, select } from "../base/parts.ts";
+import { button, note, select } from "../base/parts.ts";
 import { qrCode } from "../base/qr.ts";
-import { Refusal, type Events, type Params, type Results } from "../gateway/protocol.ts";
+import { Disconnected, Refusal, type Events, type Params, type Results } from "../gateway/protocol.ts";
 
 type Saved = (channel: string, accountId: string) => unknown;
 type App = Results["setup.status"]["apps"][number];
@@ -14,23 +14,41 @@ type App = Results["setup.status"]["apps"][number];
 export class AccountStep extends Controller {
   app = "telegram";
   login: Events["channels.login"] = {};
+  /** What the gateway said of the account that was saved last, such as where its webhook is. */
+  advice = "";
+  #isCancelled = false;
   readonly #saved: Saved;
 
   constructor(context: Context, saved: Saved) {
     super(context);
     this.#saved = saved;
     this.listen("channels.login", (step) => this.#show({ ...this.login, ...step }));
+    this.atEnd(() => this.cancel());
+  }
+
+  get isLinking(): boolean {
+    return Boolean(this.login.text ?? this.login.qr);
+  }
+
+  /** A login ends with the connection that began it. */
+  cancel(): void {
+    if (!this.isLinking) return;
+    this.#isCancelled = true;
+    this.gateway.connect();
   }
 
   choose(app: string): void {
+    this.cancel();
     this.app = app;
+    this.advice = "";
     this.#show({});
   }
 
   add(channel: string, accountId: string, settings: Values = {}): Promise<boolean> {
     return this.act("add", async () => {
-      const { report } = await this.#add({ channel, accountId, settings }).finally(() => this.#show({}));
-      this.context.report(report);
+      this.#isCancelled = false;
+      this.advice = "";
+      this.advice = (await this.#add({ channel, accountId, settings }).finally(() => this.#show({}))).report;
       await this.#saved(channel, accountId);
     });
   }
@@ -39,6 +57,7 @@ export class AccountStep extends Controller {
     try {
       return await this.gateway.call("channels.add", params);
     } catch (error) {
+      if (error instanceof Disconnected && this.#isCancelled) throw new Error(t("The login was cancelled."), { cause: error });
       const question = error instanceof Refusal && error.details.code === "CONFIRMATION_REQUIRED" && error.details.reason;
       if (!question) throw error;
       if (!confirm(question)) throw new Error(t("Nothing was changed."), { cause: error });
@@ -65,8 +84,8 @@ export function accountForm(step: AccountStep, apps: App[], more: unknown = noth
       ${input(t("Account id"), "$account", { placeholder: "default", help: t("Only for a second account of the same app.") })}
       ${app.fields.filter(({ advanced }) => advanced).map(field)}
     </details>
-    <div role="status">${step.login.text && note(step.login.text)} ${step.login.qr && qrCode(step.login.qr, t("QR code to scan with the app"))}</div>`;
+    <div role="status">${step.advice && note(step.advice)} ${step.login.text && note(step.login.text)} ${step.login.qr && qrCode(step.login.qr, t("QR code to scan with the app"))}</div>`;
   const add = ({ $account = "", ...settings }: Values): Promise<boolean> => step.add(app.id, $account, settings);
   return html`${select(t("Chat app"), apps.map(({ id }) => [id, id]), app.id, (id) => step.choose(id))}
-    ${keyed(app.id, form(fields, app.links ? t("Link") : t("Test and save"), step.isBusy("add"), add, more))}`;
+    ${keyed(app.id, form(fields, app.links ? t("Link") : t("Test and save"), step.isBusy("add"), add, step.isLinking ? button(t("Cancel"), () => step.cancel()) : more))}`;
 }

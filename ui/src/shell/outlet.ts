@@ -1,6 +1,7 @@
-import { html, nothing } from "lit";
+import { html, nothing, type PropertyValues } from "lit";
 import type { Page, Services } from "../base/controller.ts";
 import { Element } from "../base/element.ts";
+import { holdFocus } from "../base/focus.ts";
 import { t } from "../base/language.ts";
 import { button, problem } from "../base/parts.ts";
 
@@ -19,6 +20,12 @@ export class Outlet extends Element {
         () => (this.#view = unavailable),
       )
       .finally(() => this.requestUpdate());
+  }
+
+  protected override update(changed: PropertyValues): void {
+    const restoreFocus = holdFocus(this);
+    super.update(changed);
+    restoreFocus();
   }
 
   protected override render(): unknown {

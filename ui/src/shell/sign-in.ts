@@ -32,14 +32,15 @@ function explain({ details, message }: Refusal): string {
 export function signIn(gateway: Gateway, refusal: Refusal): unknown {
   const why = explain(refusal);
   const submit = async ({ token = "" }): Promise<boolean> => {
-    gateway.connect({ token });
+    const [, bootstrapToken] = /#\/sign-in\?token=(\w+)/.exec(token) ?? []; // an installed app has no address bar for a link
+    gateway.connect(bootstrapToken ? { bootstrapToken } : { token });
     return true;
   };
   return html`<main class="sign-in card">
     <h1><img src="icon.svg" alt="" />${t("Sign in to OpenClaw")}</h1>
     ${problem(why)} ${note(t("Run this on the gateway’s machine, and open the link that it prints:"))}
     <pre>openclaw dashboard</pre>
-    ${form(input(t("Or enter the gateway’s token or password"), "token", { type: "password", required: true }), t("Sign in"), false, submit,
+    ${form(input(t("Or paste that link, or the gateway’s token or password"), "token", { type: "password", required: true }), t("Sign in"), false, submit,
       why && button(t("Try again"), () => gateway.connect()))}
     ${preferences()}
   </main>`;

@@ -1,5 +1,6 @@
 import { html } from "lit";
 import { repeat } from "lit/directives/repeat.js";
+import { parseExactly } from "../base/exact.ts";
 import { Controller, page, type Context } from "../base/controller.ts";
 import { clock } from "../base/format.ts";
 import { form, textArea } from "../base/forms.ts";
@@ -30,7 +31,7 @@ class Debug extends Controller {
 
   async call(params: string): Promise<false> {
     this.result = undefined;
-    await this.act("call", async () => (this.result = JSON.stringify(await this.gateway.call(this.method as Method, JSON.parse(params)), null, 2)));
+    await this.act("call", async () => (this.result = JSON.stringify(await this.gateway.call(this.method as Method, parseExactly(params) as never), null, 2)));
     return false; // the params stay, to be tried again
   }
 }
