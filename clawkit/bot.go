@@ -43,6 +43,8 @@ type Bot struct {
 	Channels []channel.Channel
 	// Allow says who may talk to the bot. Unset admits nobody.
 	Allow route.Gate
+	// Answered, if set, reports the messages that an earlier program has dealt with. They are ignored.
+	Answered func(channel.Inbound) bool
 	// Routes picks the agent and session of each message. Unset sends all to
 	// "main", and keeps each guest and group apart from the owner.
 	Routes route.Router

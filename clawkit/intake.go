@@ -68,6 +68,10 @@ func (in *intake) screen(ctx context.Context, info channel.Info, msg channel.Inb
 	if msg.Time.IsZero() {
 		msg.Time = time.Now()
 	}
+	if answered := in.setup().answered; answered != nil && answered(msg) {
+		in.ignore(msg, "an earlier program has answered it")
+		return nil
+	}
 	for i := range msg.Files {
 		msg.Files[i].Path = "" // or an adapter could have any file read
 		if file := &msg.Files[i]; file.Quoted && file.Kind == channel.Voice {

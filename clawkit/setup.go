@@ -33,6 +33,7 @@ type setup struct {
 	manners   map[route.Account]*conduct.Manner
 	hooks     *hook.Set
 	guestRate int
+	answered  func(channel.Inbound) bool
 	retention conduct.Retention
 	saveModel func(ctx context.Context, from channel.Address, agent, ref string) error
 }
@@ -91,7 +92,7 @@ func (b *Bot) newSetup(log *slog.Logger) (*setup, error) {
 		meter: &usage.Meter{Caps: b.Caps, Location: cmp.Or(b.Location, time.Local)},
 		slots: lease.NewPool[string](cmp.Or(max(b.MaxRuns, 0), 16)),
 		usual: b.Manner, manners: map[route.Account]*conduct.Manner{}, hooks: b.Hooks,
-		guestRate: cmp.Or(max(b.GuestRate, 0), 1000), retention: b.Retention, saveModel: b.SaveModel,
+		guestRate: cmp.Or(max(b.GuestRate, 0), 1000), retention: b.Retention, saveModel: b.SaveModel, answered: b.Answered,
 	}
 	for account, manner := range b.Manners {
 		s.manners[account] = &manner

@@ -37,6 +37,8 @@ type ToolConfig struct {
 	Workspace string
 	// WholeDisk is whether the owner has let file tools out of the workspace.
 	WholeDisk bool
+	// ExecLimit is a Security and an Ask that hold for commands where they are stricter than the settings.
+	ExecLimit store.Exec
 
 	// Settings holds those of the toolset's Keys that are set, with variables and secret references resolved.
 	// A string whose secret cannot be had is null there, and has its reason in Unset under its full path.

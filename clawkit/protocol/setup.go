@@ -22,6 +22,7 @@ var (
 type SetupStatusResult struct {
 	Model     string               `json:"model,omitzero"` // the default agent's, if it has one
 	HasOwner  bool                 `json:"hasOwner"`
+	Import    string               `json:"import,omitzero"` // the command to run, while OpenClaw's state waits to be imported
 	Providers List[ProviderChoice] `json:"providers"`
 	Apps      List[AppChoice]      `json:"apps"`
 }

@@ -30,12 +30,13 @@ func TestBackupTakenWhileServingGoesOnInAnotherHome(t *testing.T) {
 	h := newHome(t, recall)
 	h.configure(`allowFrom: [42]`, `agents: { $include: "./agents.json5" },`)
 	h.write("agents.json5", fmt.Sprintf(`{ defaults: { model: "fake/one", workspace: %q } }`, filepath.Join(h.dir, "work")))
-	kept := []string{".env", "../work/MEMORY.md", "agents/main/agent/auth-profiles.json", "clawkit/channels/whatsapp/default/key", "clawkit/plugin-data/p/data", "clawkit/media/main/photo"}
+	kept := []string{".env", "../work/MEMORY.md", "agents/main/agent/auth-profiles.json", "clawkit/channels/whatsapp/default/key", "clawkit/auth/main.json", "clawkit/plugin-data/p/data", "clawkit/media/main/photo"}
 	dropped := []string{"../.env", "state/openclaw.sqlite", "clawkit/tools/shell/main/cache"}
 	for _, name := range slices.Concat(kept, dropped) {
 		h.write(name, "\n")
 	}
 	h.write("agents/main/agent/auth-profiles.json", "{}")
+	h.write("clawkit/auth/main.json", "{}")
 	g := h.gateway()
 	h.ask(42, "before", "before")
 	archive := filepath.Join(t.TempDir(), "b.tar.gz")
@@ -44,7 +45,7 @@ func TestBackupTakenWhileServingGoesOnInAnotherHome(t *testing.T) {
 	h.ask(42, "after", "before after")
 	h.run("backup restore --yes "+archive, "", 1, "already running")
 	g.kill()
-	h.run("backup restore "+archive, "", 1, "replace  the database", "keep     "+h.path("clawkit/channels/whatsapp/default"), "--yes")
+	h.run("backup restore "+archive, "", 1, "replace  the database", "keep     "+h.path("clawkit/channels/whatsapp/default"), "keep     "+h.path("clawkit/auth/main.json"), "--yes")
 
 	old := h.dir
 	h.dir = t.TempDir()

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"database/sql"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -78,6 +80,7 @@ func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
 	const waiting, took = "waiting to be imported", "4 sessions, 46 messages, 1 compaction, 1 auth profile, 3 jobs, 1 heartbeat checklist, 1 paired sender"
 	h := newHome(t, echo)
 	h.run("import", "", 1, "has stored nothing")
+	began := time.Now()
 	h.leaveOpenClaw()
 	before := h.theirs()
 	h.run("import --dry-run", "", 0, "Nothing was written", took)
@@ -86,6 +89,8 @@ func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
 	}
 	g := h.gateway()
 	h.logs(g, waiting, 1)
+	h.run("gateway call setup.status", "", 0, "openclaw import")
+	h.run("backup create", "", 0, "not in it")
 	h.ask(101, "I have moved", "re:moved")
 	h.run("import", "", 1, "gateway stop")
 	h.run("import --dry-run", "", 0, took)
@@ -100,7 +105,7 @@ func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
 	h.run("models auth list", "", 0, "anthropic:manual")
 
 	answered := telegramtest.Direct(101, "OpenClaw has answered this")
-	answered["message_id"] = 1072
+	answered["message_id"], answered["date"] = 1072, began.Unix()
 	h.telegram.Push(answered)
 	g = h.gateway()
 	h.ask(101, "what do you know", "re:know")
@@ -125,6 +130,28 @@ func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
 	h.write("workspace/HEARTBEAT.md", "- Feed the cat")
 	for !strings.Contains(h.next(), "re:cat") {
 	}
+}
+
+func TestCommandsStayLockedDownWithNoImport(t *testing.T) {
+	h := newHandyHome(t, handy, `agents: { defaults: { model: "fake/one" } }, tools: { exec: { mode: "full" } },`)
+	h.write("exec-approvals.json", `{"defaults": {"security": "deny"}}`)
+	h.run("tools explain exec", "", 1, "runs no command", "--lift-exec-policy")
+	for _, policy := range []string{`"security": "allowlist"`, `"ask": "always"`} {
+		h.write("exec-approvals.json", `{"defaults": {`+policy+`}}`)
+		g := h.gateway()
+		_, id := h.request(7, "file")
+		h.telegram.Push(telegramtest.Direct(7, "/approve "+id+" deny"))
+		for !strings.Contains(h.next(), "got:") {
+		}
+		h.must(errors.Join(g.Process.Signal(syscall.SIGTERM), g.Wait()))
+	}
+	h.ran("file", 0)
+	h.run("import --lift-exec-policy", "", 0)
+	h.gateway()
+	h.telegram.Push(telegramtest.Direct(7, "make file"))
+	for !strings.Contains(h.next(), "got:") {
+	}
+	h.ran("file", 1)
 }
 
 func TestEachSettingThatTheImportNamesIsTaken(t *testing.T) {

@@ -98,12 +98,15 @@ func readSettings(c plugin.ToolConfig) (settings, error) {
 	if err := s.check(); err != nil {
 		return s, err
 	}
+	if c.ExecLimit.Ask == "always" {
+		s.Ask = "always"
+	}
 	if s.Mode == "ask" || s.Mode == "auto" {
 		s.Mode = "allowlist"
 	}
 	// An agent's mode may lie over the root's security, or the reverse. The stricter holds.
 	for _, security := range []string{"deny", "allowlist", "full"} {
-		if s.Mode == security || s.Security == security {
+		if s.Mode == security || s.Security == security || c.ExecLimit.Security == security && security != "full" {
 			s.Security = security
 			break
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/backup"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/frame"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 )
 
 type createOptions struct {
@@ -65,6 +66,9 @@ func (c command) create(ctx context.Context, o createOptions) error {
 	}
 	c.Printf("%s\n", name)
 	c.say("Saved %s. The archive holds your keys and is not encrypted, so keep it private.", describe(report.Count))
+	if movein.Waiting(ctx, cfg.StateDir, db) {
+		c.say("OpenClaw's conversations and jobs are not in it, as they have not been imported; run: %s import", c.Program())
+	}
 	if o.verify {
 		err = c.verify(ctx, name)
 	}

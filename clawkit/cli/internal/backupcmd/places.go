@@ -55,18 +55,18 @@ func ownPlaces(own string, workspaces bool) (all []backup.Place) {
 		"state.db*", "backups", ".*", // the store is dumped
 		"*.lock", "*.log", "*.bak", "gateway-task.xml", // of this machine
 		"tools/memory", "tools/skills", "tools/shell", "tools/browser", // an index, and caches
-		"tools", "channels", // which are taken piece by piece
+		"tools", "channels", "auth", // which are taken piece by piece
 	}
 	if !workspaces {
 		leftOut = append(leftOut, "sandboxes", "deleted-*")
 	}
-	// An account's keys move on with every message, and its app refuses older ones.
-	const accounts = "channels/*/*"
-	for _, pattern := range []string{"*", "tools/*", accounts} {
+	// An account's keys move on with every message, and its app refuses older ones. Auth profiles are likewise never taken back.
+	live := []string{"channels/*/*", "auth/*"}
+	for _, pattern := range append([]string{"*", "tools/*"}, live...) {
 		names, _ := fs.Glob(os.DirFS(own), pattern) // only a bad pattern fails
 		for _, name := range names {
 			if !slices.ContainsFunc(leftOut, func(pattern string) bool { matched, _ := path.Match(pattern, name); return matched }) {
-				all = append(all, backup.Place{Path: filepath.Join(own, name), Live: pattern == accounts})
+				all = append(all, backup.Place{Path: filepath.Join(own, name), Live: slices.Contains(live, pattern)})
 			}
 		}
 	}

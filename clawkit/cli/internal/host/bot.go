@@ -47,6 +47,15 @@ func (h *Host) ReadyBot(ctx context.Context, cfg *config.Config, db store.Store,
 	for _, warning := range cfg.Warnings {
 		log.Warn(warning)
 	}
+	policy, err := KeepExecPolicy(ctx, cfg, db)
+	if err != nil {
+		return nil, err
+	}
+	for _, agent := range cfg.Agents {
+		if limit := policy.Explain(agent.ID); limit != "" {
+			log.Info(limit + " To end that, run: " + h.LiftExecPolicy())
+		}
+	}
 	bot, modelless, err := h.Bot(ctx, cfg, db, log)
 	if err != nil {
 		return nil, err
@@ -78,6 +87,10 @@ func (h *Host) Bot(ctx context.Context, cfg *config.Config, db store.Store, log 
 		Manner: cfg.Chat.Manner, Manners: cfg.Chat.Manners, ResetWords: cfg.Chat.ResetWords, GuestRate: cfg.Chat.GuestRate, Retention: cfg.Chat.Retention,
 	}
 	bot.Routes.Default = cfg.Router.DefaultAgent()
+	policy, err := storedExecPolicy(ctx, db)
+	if err != nil {
+		return nil, nil, err
+	}
 	h.kits.begin(cfg)
 	newEngine := h.contextEngine(cfg.ContextEngine, log)
 	for _, settings := range cfg.Agents {
@@ -85,7 +98,7 @@ func (h *Host) Bot(ctx context.Context, cfg *config.Config, db store.Store, log 
 		if err != nil {
 			return nil, nil, fmt.Errorf("the agent %q: %w", settings.ID, err)
 		}
-		if agent.Kits, err = h.kitsOf(ctx, cfg, settings, db, log); err != nil {
+		if agent.Kits, err = h.kitsOf(ctx, cfg, settings, policy.Of(settings.ID), db, log); err != nil {
 			return nil, nil, err
 		}
 		models, err := h.Models(ctx, cfg, settings, db, log)

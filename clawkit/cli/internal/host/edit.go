@@ -57,7 +57,7 @@ func (h *Host) toolFault(ctx context.Context, e *config.Editor) error {
 	defer scratch.Close()
 	scratch.kits.begin(cfg)
 	for _, agent := range cfg.Agents {
-		if _, err := scratch.kitsOf(ctx, cfg, agent, store.NewMemory(), slog.New(slog.DiscardHandler)); err != nil {
+		if _, err := scratch.kitsOf(ctx, cfg, agent, store.Exec{}, store.NewMemory(), slog.New(slog.DiscardHandler)); err != nil {
 			return err
 		}
 	}

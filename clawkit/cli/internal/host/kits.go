@@ -59,9 +59,9 @@ func (h *Host) ToolConfig(ctx context.Context, cfg *config.Config, agent config.
 	return c
 }
 
-func (h *Host) kitsOf(ctx context.Context, cfg *config.Config, agent config.Agent, values store.Values, log *slog.Logger) ([]tool.Kit, error) {
+func (h *Host) kitsOf(ctx context.Context, cfg *config.Config, agent config.Agent, limit store.Exec, values store.Values, log *slog.Logger) ([]tool.Kit, error) {
 	configs, commons, hash := make([]plugin.ToolConfig, len(agent.Toolsets)), new(plugin.Commons), sha256.New()
-	fmt.Fprintf(hash, "%p", values)
+	fmt.Fprintf(hash, "%p %q", values, limit)
 	for _, status := range cfg.Plugins.Statuses() { // a toolset may ask any bucket, but a process adds to none of those
 		if !status.Off && (!status.Outside || status.Provides[string(plugin.Skills)] != nil) {
 			fmt.Fprintf(hash, "%q %q\n", status.ID, status.Stamp)
@@ -69,7 +69,7 @@ func (h *Host) kitsOf(ctx context.Context, cfg *config.Config, agent config.Agen
 	}
 	for i, name := range agent.Toolsets {
 		c := h.ToolConfig(ctx, cfg, agent, name, values, log)
-		c.Commons = commons
+		c.Commons, c.ExecLimit = commons, limit
 		fmt.Fprintf(hash, "%q %v %q %q %q %q %q\n", c.OwnDir, c.WholeDisk, c.Workspace, c.Settings, c.Variables, c.Protected, c.Environ)
 		configs[i] = c
 	}

@@ -68,6 +68,19 @@ func WithState(ctx context.Context, cfg *config.Config, use func(store.Store) er
 		return err
 	}
 	defer lock.Close()
+	return WithStore(ctx, cfg, use)
+}
+
+// PeekState is [WithStore], but has an empty store stand in for a file that is not there yet.
+func PeekState(ctx context.Context, cfg *config.Config, use func(store.Store) error) error {
+	if _, err := os.Stat(DatabaseFile(cfg)); err != nil && cfg.Database.URL == nil {
+		return use(store.NewMemory())
+	}
+	return WithStore(ctx, cfg, use)
+}
+
+// WithStore takes no lock, so a gateway may be running.
+func WithStore(ctx context.Context, cfg *config.Config, use func(store.Store) error) error {
 	db, err := OpenStore(ctx, cfg)
 	if err != nil {
 		return err

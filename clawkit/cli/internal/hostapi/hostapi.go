@@ -15,15 +15,15 @@ import (
 )
 
 type api struct {
-	host     *host.Host
-	pairings store.Pairings
-	current  func() *config.Config
-	reload   func(context.Context) error
+	host    *host.Host
+	db      store.Store
+	current func() *config.Config
+	reload  func(context.Context) error
 }
 
 // Mount adds the methods to server. Current returns the config in effect, and reload is called after each write.
-func Mount(server *gateway.Server, h *host.Host, pairings store.Pairings, current func() *config.Config, reload func(context.Context) error) {
-	a := api{h, pairings, current, reload}
+func Mount(server *gateway.Server, h *host.Host, db store.Store, current func() *config.Config, reload func(context.Context) error) {
+	a := api{h, db, current, reload}
 	gateway.Handle(server, protocol.ConfigGet, a.getConfig)
 	gateway.Handle(server, protocol.ConfigSet, a.setConfig)
 	gateway.Handle(server, protocol.ConfigApply, a.setConfig)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/manage"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/plugincmd"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
 	"github.com/clawkit-go/openclaw/clawkit/protocol"
@@ -20,7 +21,10 @@ func (a api) serveSetup(server *gateway.Server) {
 	gateway.Handle(server, protocol.SetupStatus, func(ctx context.Context, _ *gateway.Call, _ protocol.Empty) (status protocol.SetupStatusResult, err error) {
 		cfg := a.current()
 		status = manage.NewSetup(a.host).Choices(ctx, cfg)
-		status.HasOwner, err = host.HasOwner(ctx, cfg, a.pairings)
+		if movein.Waiting(ctx, cfg.StateDir, a.db) {
+			status.Import = a.host.Program() + " import"
+		}
+		status.HasOwner, err = host.HasOwner(ctx, cfg, a.db)
 		return status, err
 	})
 	serveStep(a, server, protocol.SetupModel, func(ctx context.Context, h *host.Host, _ *gateway.Call, p protocol.SetupModelParams) error {

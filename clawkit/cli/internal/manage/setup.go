@@ -21,7 +21,7 @@ type Setup struct{ *manager }
 // NewSetup returns one for a single step.
 func NewSetup(h *host.Host) Setup { return Setup{&manager{Host: h}} }
 
-// Choices fills in all of the status but HasOwner.
+// Choices fills in all of the status but HasOwner and Import.
 func (s Setup) Choices(ctx context.Context, cfg *config.Config) (status protocol.SetupStatusResult) {
 	if agent, err := FindAgent(cfg, cfg.Router.DefaultAgent()); err == nil {
 		status.Model, _ = s.findPrimary(ctx, cfg, agent) // there may be none

@@ -12,6 +12,7 @@ import (
 
 	"github.com/clawkit-go/openclaw/clawkit"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/frame"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/store"
 	"github.com/clawkit-go/openclaw/clawkit/tool"
 )
@@ -37,7 +38,16 @@ func (m *manager) explainTools(ctx context.Context, name string, caller tool.Cal
 	if err != nil {
 		return err
 	}
-	bot, _, err := m.Bot(ctx, cfg, store.NewMemory(), slog.New(slog.DiscardHandler))
+	values := store.NewMemory()
+	var policy host.ExecPolicy
+	err = host.PeekState(ctx, cfg, func(db store.Store) (err error) {
+		policy, err = host.ReadExecPolicy(ctx, cfg, db)
+		return cmp.Or(err, policy.Save(ctx, values))
+	})
+	if err != nil {
+		return err
+	}
+	bot, _, err := m.Bot(ctx, cfg, values, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return err
 	}
@@ -56,6 +66,9 @@ func (m *manager) explainTools(ctx context.Context, name string, caller tool.Cal
 		}
 	}
 	var notes []string
+	if limit := policy.Explain(agent.ID); limit != "" {
+		notes = append(notes, limit+" To end that, run: "+m.LiftExecPolicy())
+	}
 	for _, kit := range agent.Kits {
 		if kit.Status != nil {
 			notes = append(notes, kit.Status()...)

@@ -56,7 +56,7 @@ func (m *mover) pairings(ctx context.Context) error {
 			found = append(found, p)
 		}
 	}
-	people := m.everyone(slices.Concat(approved, found))
+	m.people = m.everyone(slices.Concat(approved, found))
 	for _, p := range approved {
 		if p.Owner {
 			m.owners = append(m.owners, p.Channel+":"+p.ID)
@@ -66,7 +66,7 @@ func (m *mover) pairings(ctx context.Context) error {
 		m.owners = append(m.owners, m.cfg.Gate.OwnerIDs()...)
 	}
 	// As here, the one person who was ever let in is the owner.
-	alone := len(m.owners) == 0 && len(m.cfg.Gate.Owners) == 0 && len(people) == 1
+	alone := len(m.owners) == 0 && len(m.cfg.Gate.Owners) == 0 && len(m.people) == 1
 	for _, p := range found {
 		kind := requestKind
 		if p.Owner = alone && p.Approved; p.Approved {
@@ -83,11 +83,11 @@ func (m *mover) pairings(ctx context.Context) error {
 			return err
 		}
 		if own, _ := m.db.Pairing(ctx, p.Sender); p.Owner && (m.dry || own.Owner) {
-			m.owners = people
-			m.report.note("%s is the owner, as the only sender who was let in.", people[0])
+			m.owners = m.people
+			m.report.note("%s is the owner, as the only sender who was let in.", m.people[0])
 		}
 	}
-	m.guests = slices.ContainsFunc(people, func(who string) bool { return !slices.Contains(m.owners, who) })
+	m.guests = slices.ContainsFunc(m.people, func(who string) bool { return !slices.Contains(m.owners, who) })
 	return nil
 }
 
@@ -160,16 +160,4 @@ func (m *mover) auth(ctx context.Context) error {
 		m.report.note("An OAuth sign-in works in one program at a time: once it is refreshed here, OpenClaw may need a new one.")
 	}
 	return nil
-}
-
-// answered stores the key of each message that must not be answered again.
-func (m *mover) answered(ctx context.Context) error {
-	var arrivals []store.Arrival
-	for _, msg := range m.old.Answered(ctx) {
-		arrivals = append(arrivals, store.Arrival{Key: msg.Key()})
-	}
-	if len(arrivals) == 0 {
-		return nil
-	}
-	return m.commit(ctx, arrivals...)
 }

@@ -1,7 +1,6 @@
 package movein
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -11,26 +10,35 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/oldstate"
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/sessionkey"
+	"github.com/clawkit-go/openclaw/clawkit/store"
 	"github.com/clawkit-go/openclaw/clawkit/tool/shell"
 )
 
-// approvals keeps each program that is named by its path. All else is a setting here, and the config is not ours to change.
+// approvals keeps what they forbid, and each program that is named by its path. A pattern is a setting here, and the config is not ours to change.
 func (m *mover) approvals(ctx context.Context) error {
+	keep := host.KeepExecPolicy
+	if m.dry {
+		keep = host.ReadExecPolicy
+	}
+	kept, err := keep(ctx, m.cfg, m.db)
+	if err != nil {
+		return err
+	}
 	old := m.old.Approvals(ctx)
 	for _, agent := range m.cfg.Agents {
-		own, all := old.Agents[agent.ID], old.Agents["*"]
-		if agent.ID == sessionkey.DefaultAgent { // its earlier name
-			own.Allowlist = slices.Concat(own.Allowlist, old.Agents["default"].Allowlist)
+		if limit := kept.Explain(agent.ID); limit != "" {
+			m.report.Kept = append(m.report.Kept, Change{limit, m.LiftExecPolicy()})
 		}
-		security := cmp.Or(own.Security, all.Security, old.Defaults.Security)
-		if m.keepStrict(agent, security, cmp.Or(own.Ask, all.Ask, old.Defaults.Ask)); security == "deny" {
+		policy := old.Of(agent.ID)
+		if policy.Security == "deny" {
 			continue
 		}
 		var rules []oldstate.Allowed
-		for _, entry := range slices.Concat(own.Allowlist, all.Allowlist) {
+		for _, entry := range policy.Allowlist {
 			if rest, ok := strings.CutPrefix(entry.Pattern, "~/"); ok {
 				entry.Pattern = filepath.Join(m.ConfigOptions().HomeDir(), rest)
 			}
@@ -61,30 +69,16 @@ func (m *mover) approvals(ctx context.Context) error {
 	return nil
 }
 
-// keepStrict tells of a limit that was kept with the approvals and that the config does not repeat.
-func (m *mover) keepStrict(agent config.Agent, security, ask string) {
-	says := func(key string, values ...string) bool {
-		var value string
-		if m.written.Get(m.execKey(agent, key), &value) != nil {
-			_ = m.written.Get("tools.exec."+key, &value) // unset is empty
-		}
-		return slices.Contains(values, value)
+// liftExecPolicy leaves commands to the config, until OpenClaw's approvals forbid something else.
+func liftExecPolicy(ctx context.Context, h *host.Host, cfg *config.Config, values store.Values) error {
+	policy, err := host.ReadExecPolicy(ctx, cfg, values)
+	if policy.Lifted = true; err == nil {
+		err = policy.Save(ctx, values)
 	}
-	warn := func(was, key, value string) {
-		m.report.Looser = append(m.report.Looser, Change{"OpenClaw's exec approvals " + was + " for the agent " + agent.ID + ". Here only the config can say so.", m.setting(m.execKey(agent, key), value)})
+	if err == nil {
+		h.Printf("From the gateway's next start, tools.exec in the config alone decides which commands run.\n")
 	}
-	switch {
-	case says("security", "deny") || says("mode", "deny"):
-		return
-	case security == "deny":
-		warn("refuse every command", "security", "deny")
-		return
-	case security == "allowlist" && !says("security", "allowlist") && !says("mode", "allowlist", "ask", "auto"):
-		warn("let only listed commands run unasked", "security", "allowlist")
-	}
-	if ask == "always" && !says("ask", "always") {
-		warn("ask before every command", "ask", "always")
-	}
+	return err
 }
 
 func (m *mover) execKey(agent config.Agent, key string) string {

@@ -142,8 +142,9 @@ func (c forgetfulClaim) Commit(ctx context.Context, change store.Change) error {
 }
 
 func TestMemoryDoesNotGrowWithATranscript(t *testing.T) {
-	const size = 10 << 20
+	const size = 2 << 20
 	h := newHome(t, twoUsers)
+	h.batch = 128 << 10
 	h.writeLongFile(size)
 	var before runtime.MemStats
 	runtime.GC()
@@ -151,7 +152,7 @@ func TestMemoryDoesNotGrowWithATranscript(t *testing.T) {
 	weighed := &weighing{Store: forgetful{h.db}}
 	report, err := h.try(weighed, false)
 	h.must(err)
-	if grown := int64(weighed.peak) - int64(before.HeapAlloc); grown > size*2/3 || report.Taken[compactionKind] < 10 {
+	if grown := int64(weighed.peak) - int64(before.HeapAlloc); grown > size/2 || report.Taken[compactionKind] < 3 {
 		t.Errorf("it held %d bytes, and took %v", grown, report.Taken)
 	}
 }

@@ -34,7 +34,7 @@ func (m *mover) listChanges() {
 		m.setting(`tools.toolsBySender["<channel>:<id>"].alsoAllow`, `["group:fs","group:runtime"]`))
 	add(m.guests || m.hasGroups(), "USER.md, MEMORY.md and the memory tools serve only the owner's direct chats, and not guests or groups.",
 		"no setting; make a person an owner with: "+m.Program()+" pairing owner <channel> <id>")
-	add(unset("exec", "tools.exec.mode", "tools.exec.security") && len(m.report.Looser) == 0,
+	add(unset("exec", "tools.exec.mode", "tools.exec.security") && len(m.report.Kept) == 0,
 		"Commands run in a sandbox, with the workspace and no network. For more, you are asked.", m.setting("tools.exec.mode", "full"))
 	add(unset("exec"), "Commands do not inherit the keys of providers, chat apps or the gateway.", m.setting("skills.entries.<skill>.env.<NAME>", "<value>"))
 	add(unset("read", "tools.fs.workspaceOnly"), "File tools stay inside the workspace.", m.setting("tools.fs.workspaceOnly", "false"))

@@ -17,19 +17,23 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
+const batchBytes = 2 << 20
+
 // Command returns "import".
 func Command(h *host.Host) *cobra.Command {
-	var dry, asJSON, skip bool
+	var dry, asJSON, skip, lift bool
 	cmd := &cobra.Command{Use: "import", Short: "Bring in OpenClaw's conversations, keys, jobs, pairings and approvals", Args: cobra.NoArgs}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, err := h.LoadConfig(cmd.Context())
 		switch {
 		case err != nil:
 			return err
+		case lift:
+			return host.WithStore(cmd.Context(), cfg, func(db store.Store) error { return liftExecPolicy(cmd.Context(), h, cfg, db) })
 		case !oldstate.Exists(cfg.StateDir):
 			return fmt.Errorf("OpenClaw has stored nothing in %s; name its directory with --profile or OPENCLAW_STATE_DIR", cfg.StateDir)
 		case skip:
-			return withStore(cmd.Context(), cfg, func(db store.Store) error { return decline(cmd.Context(), h, db) })
+			return host.WithStore(cmd.Context(), cfg, func(db store.Store) error { return decline(cmd.Context(), h, db) })
 		}
 		report, err := run(cmd.Context(), h, cfg, dry)
 		if err != nil {
@@ -47,17 +51,9 @@ func Command(h *host.Host) *cobra.Command {
 	cmd.Flags().BoolVar(&dry, "dry-run", false, "report what would be taken, and write nothing")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
 	cmd.Flags().BoolVar(&skip, "skip", false, "import nothing, and stop being reminded")
-	cmd.MarkFlagsMutuallyExclusive("skip", "dry-run")
+	cmd.Flags().BoolVar(&lift, "lift-exec-policy", false, "import nothing, and allow again what OpenClaw's exec approvals forbid")
+	cmd.MarkFlagsMutuallyExclusive("skip", "dry-run", "lift-exec-policy")
 	return cmd
-}
-
-// withStore takes no lock, so a gateway may be running.
-func withStore(ctx context.Context, cfg *config.Config, use func(store.Store) error) error {
-	db, err := host.OpenStore(ctx, cfg)
-	if err != nil {
-		return err
-	}
-	return errors.Join(use(db), db.Close())
 }
 
 func run(ctx context.Context, h *host.Host, cfg *config.Config, dry bool) (_ *Report, err error) {
@@ -65,7 +61,7 @@ func run(ctx context.Context, h *host.Host, cfg *config.Config, dry bool) (_ *Re
 	defer stop()
 	bar, scratch := newBar(h.Stderr), host.OwnDir(cfg)
 	defer bar.clear()
-	m := &mover{Host: h, cfg: cfg, dry: dry, progress: bar.show}
+	m := &mover{Host: h, cfg: cfg, dry: dry, batch: batchBytes, progress: bar.show}
 	use := func(db store.Store) error {
 		m.db = db
 		return m.run(ctx, scratch)
@@ -75,14 +71,9 @@ func run(ctx context.Context, h *host.Host, cfg *config.Config, dry bool) (_ *Re
 			return nil, err
 		}
 		defer os.RemoveAll(scratch)
-	}
-	switch _, unused := os.Stat(host.DatabaseFile(cfg)); {
-	case !dry:
+		err = host.PeekState(ctx, cfg, use)
+	} else {
 		err = host.WithState(ctx, cfg, use)
-	case unused != nil && cfg.Database.URL == nil:
-		err = use(store.NewMemory())
-	default:
-		err = withStore(ctx, cfg, use)
 	}
 	switch {
 	case errors.Is(err, host.ErrLocked) || errors.Is(err, store.ErrClaimed) || errors.Is(err, store.ErrClaimLost):

@@ -15,9 +15,6 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
-// batchBytes is about how much goes into one commit.
-const batchBytes = 2 << 20
-
 // conversation copies one of OpenClaw's sessions: into ours of the same key, and for a shared one also into its guests'.
 type conversation struct {
 	*mover
@@ -98,7 +95,7 @@ func (c *conversation) copy(ctx context.Context, progress func(int64)) (whole bo
 			return false, err
 		}
 		if key != c.session.Key && c.logs[key].begun {
-			c.report.guests++
+			c.report.guests = append(c.report.guests, c.logs[key].guest)
 		}
 	}
 	return whole, nil
@@ -168,8 +165,7 @@ func (c *conversation) reset(e *oldstate.Event) {
 func (c *conversation) message(ctx context.Context, e *oldstate.Event) error {
 	m, ok := c.translate(e)
 	if !ok {
-		c.turn.open = c.turn.open && e.Message.StopReason != "error" // a second attempt may yet answer it
-		return nil
+		return c.pass(ctx, e)
 	}
 	shares, err := c.share(ctx, e, m)
 	taken := false
@@ -179,8 +175,10 @@ func (c *conversation) message(ctx context.Context, e *oldstate.Event) error {
 	}
 	if taken {
 		c.report.Taken[messageKind]++
+	} else if len(shares) == 0 && c.turn.guest != nil && !c.isTaken(c.turn.guest.key, e.Number) {
+		c.report.guestSteps++
 	}
-	if err != nil || c.bytes < batchBytes {
+	if err != nil || c.bytes < c.batch {
 		return err
 	}
 	c.bytes = 0

@@ -1,6 +1,7 @@
 package movein
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/oldstate"
 	"github.com/clawkit-go/openclaw/clawkit/llm"
 	"github.com/clawkit-go/openclaw/clawkit/outbound"
+	"github.com/clawkit-go/openclaw/clawkit/plugin"
 	"github.com/clawkit-go/openclaw/clawkit/store"
 )
 
@@ -32,13 +34,8 @@ func (c *conversation) share(ctx context.Context, e *oldstate.Event, m llm.Messa
 	guest := c.turn.guest
 	switch {
 	case e.Message.Role == "user":
-		if guest, err = c.guestOf(ctx, &e.Message); guest != nil {
+		if guest, err = c.begin(ctx, &e.Message); guest != nil {
 			shares[guest] = m
-		}
-		if c.turn.open && c.turn.guest != guest {
-			c.turn.guest = nil
-		} else {
-			c.turn = turn{open: true, guest: guest}
 		}
 	case m.Role == llm.Assistant && len(m.Calls) == 0:
 		if c.turn = (turn{}); guest != nil {
@@ -55,23 +52,49 @@ func (c *conversation) share(ctx context.Context, e *oldstate.Event, m llm.Messa
 	return shares, err
 }
 
+// begin opens a turn for a user's message, or joins the one that is open. It returns the sender's log, if that is a guest.
+func (c *conversation) begin(ctx context.Context, m *oldstate.Message) (*log, error) {
+	guest, err := c.guestOf(ctx, m)
+	if c.turn.open && c.turn.guest != guest {
+		c.turn.guest = nil
+	} else {
+		c.turn = turn{open: true, guest: guest}
+	}
+	return guest, err
+}
+
+// pass follows the turns through a message that is not taken, as it too decides whom the next answer is for.
+func (c *conversation) pass(ctx context.Context, e *oldstate.Event) (err error) {
+	switch m := &e.Message; {
+	case m.StopReason == "error" || m.StopReason == "aborted":
+		c.turn.open = false // a second attempt may yet answer it
+	case m.Role == "user" && c.isMain() && !isCarrier(e): // such as a voice note, which has no text
+		_, err = c.begin(ctx, m)
+	}
+	return err
+}
+
 // guestOf returns the log that a message would go to today, unless that is the main session's.
 func (c *conversation) guestOf(ctx context.Context, m *oldstate.Message) (*log, error) {
 	from := c.senderOf(m)
-	if !slices.Contains(c.channels(), from.Channel) {
+	id, unusable := c.senderID(from.Channel, from.ID)
+	if unusable != nil || !slices.Contains(c.channels(), from.Channel) { // so only OpenClaw's word tells a guest from the owner
+		_, isApp := plugin.Channels.Get(&c.Plugins, from.Channel)
+		if wasOwner := m.Origin.SenderIsOwner; !isApp || from.ID == "" || wasOwner == nil || *wasOwner {
+			return nil, nil
+		}
+		id = cmp.Or(id, from.ID)
+	}
+	router := c.cfg.Router
+	router.Default = c.agent
+	msg := channel.Inbound{Sender: id, Type: channel.Direct, From: channel.Address{Chat: id}}
+	to, nowhere := router.Resolve(channel.Info{Channel: from.Channel, Account: from.Account}, msg, false)
+	if slices.Contains(c.owners, from.Channel+":"+id) || nowhere != nil || to.Session == router.Sessions.Main(to.Agent) {
 		return nil, nil
 	}
-	id, unusable := c.senderID(from.Channel, from.ID)
-	if unusable == nil && !slices.Contains(c.owners, from.Channel+":"+id) {
-		router := c.cfg.Router
-		router.Default = c.agent
-		msg := channel.Inbound{Sender: id, Type: channel.Direct, From: channel.Address{Chat: id}}
-		if to, nowhere := router.Resolve(channel.Info{Channel: from.Channel, Account: from.Account}, msg, false); nowhere == nil && to.Session != c.cfg.Router.Sessions.Main(to.Agent) {
-			c.guests = true
-			return c.logOf(ctx, to.Session)
-		}
-	}
-	return nil, nil
+	l, err := c.logOf(ctx, to.Session)
+	c.guests, l.guest = true, from.Channel+":"+id
+	return l, err
 }
 
 // senderOf also reads the two headings with which earlier releases began a message. No sender can write before those.
@@ -84,8 +107,8 @@ func (c *conversation) senderOf(m *oldstate.Message) store.Sender {
 		var info struct {
 			ID oldstate.ID `json:"sender_id"`
 		}
-		if apps := c.channels(); len(apps) == 1 && json.NewDecoder(strings.NewReader(rest)).Decode(&info) == nil {
-			return store.Sender{Channel: apps[0], ID: string(info.ID)}
+		if json.NewDecoder(strings.NewReader(rest)).Decode(&info) == nil {
+			return store.Sender{Channel: c.appOf(string(info.ID)), ID: string(info.ID)}
 		}
 	}
 	var from store.Sender
@@ -99,4 +122,19 @@ func (c *conversation) senderOf(m *oldstate.Message) store.Sender {
 		}
 	}
 	return from
+}
+
+// appOf returns the only chat app, or else the only one that lets in a sender of this id.
+func (m *mover) appOf(written string) string {
+	apps := m.channels()
+	if len(apps) > 1 {
+		apps = slices.DeleteFunc(apps, func(app string) bool {
+			id, err := m.senderID(app, written)
+			return err != nil || !slices.Contains(m.people, app+":"+id)
+		})
+	}
+	if len(apps) != 1 {
+		return ""
+	}
+	return apps[0]
 }

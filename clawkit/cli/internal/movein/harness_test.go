@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/clawkit-go/openclaw/clawkit/channel/irc"
 	"github.com/clawkit-go/openclaw/clawkit/channel/telegram"
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
 	"github.com/clawkit-go/openclaw/clawkit/compaction"
@@ -27,12 +28,13 @@ const (
 // home is a user's, with our store in memory.
 type home struct {
 	testing.TB
-	dir string
-	db  store.Store
+	dir   string
+	db    store.Store
+	batch int
 }
 
 func newHome(t testing.TB, config string) *home {
-	h := &home{t, t.TempDir(), store.NewMemory()}
+	h := &home{t, t.TempDir(), store.NewMemory(), batchBytes}
 	h.write("openclaw.json", "{"+config+"}")
 	return h
 }
@@ -66,13 +68,13 @@ func (h *home) read(name string) string {
 }
 
 func (h *home) try(db store.Store, dry bool) (*Report, error) {
-	m := &mover{Host: &host.Host{}, db: db, dry: dry, progress: func(done, total int64) {
+	m := &mover{Host: &host.Host{}, db: db, dry: dry, batch: h.batch, progress: func(done, total int64) {
 		if done > total {
 			h.Errorf("progress is %d of %d", done, total)
 		}
 	}}
 	m.Environ = []string{"HOME=" + h.dir}
-	h.must(m.Plugins.Add(telegram.Plugin()))
+	h.must(m.Plugins.Add(telegram.Plugin(), irc.Plugin()))
 	var err error
 	m.cfg, err = m.LoadConfig(h.Context())
 	h.must(err)

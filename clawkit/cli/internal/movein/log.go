@@ -28,6 +28,7 @@ type log struct {
 	*mover
 	key, cursorKey string
 	cursor         cursor
+	guest          string // whose share of a main session it gets, as "channel:id"
 	// stored is the session's End in the store, and state is the session after the pending entries.
 	stored  int64
 	state   store.Session

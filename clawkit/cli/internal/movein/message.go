@@ -18,7 +18,7 @@ import (
 // Reasoning stays behind, as it is valid only beside the prompt that led to it; so do the counts of tokens.
 func (c *conversation) translate(e *oldstate.Event) (m llm.Message, ok bool) {
 	old := &e.Message
-	if old.ExcludeFromContext || old.Details.RuntimeContextCarrier || e.Details.RuntimeContextCarrier {
+	if old.ExcludeFromContext || isCarrier(e) {
 		return m, false
 	}
 	content := slices.Concat(old.Content, e.Content)
@@ -44,6 +44,11 @@ func (c *conversation) translate(e *oldstate.Event) (m llm.Message, ok bool) {
 		m.Text = outbound.Escape("[Summary of a part of the conversation that was taken back]\n" + e.Summary)
 	}
 	return m, strings.TrimSpace(m.Text) != "" || len(m.Images)+len(m.Calls) > 0
+}
+
+// isCarrier reports whether a message only brought the model facts about its run.
+func isCarrier(e *oldstate.Event) bool {
+	return e.Message.Details.RuntimeContextCarrier || e.Details.RuntimeContextCarrier
 }
 
 // isEcho reports whether OpenClaw itself wrote a message, to record what it had sent.

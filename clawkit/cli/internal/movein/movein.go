@@ -21,6 +21,7 @@ import (
 // Where the marks are among a store's values.
 const (
 	settledKey   = "import/settled" // set once it has run to its end, or was declined
+	answeredKey  = "import/answered"
 	takenKey     = "import/taken/"
 	cursorKey    = "import/cursor/"
 	checklistKey = "import/checklist/"
@@ -34,11 +35,14 @@ type mover struct {
 	written *config.Editor
 	db      store.Store
 	dry     bool
+	// batch is about how many bytes go into one commit.
+	batch int
 	// progress is told how many bytes of the transcripts are done.
 	progress func(done, total int64)
 
 	old        *oldstate.State
-	owners     []string // as "channel:id"
+	people     []string // who may write, as "channel:id"
+	owners     []string
 	guests     bool     // whether anyone else has written, or may
 	checklists []string // the agents that have one
 	report     Report

@@ -42,7 +42,7 @@ func OfferBefore(h *host.Host, groups ...*cobra.Command) {
 }
 
 func offer(h *host.Host, cmd *cobra.Command) error {
-	if unattended, _ := cmd.Flags().GetBool("non-interactive"); unattended || !isTerminal(h.Stdin) || !isTerminal(h.Stderr) {
+	if unattended, _ := cmd.Flags().GetBool("non-interactive"); unattended || !display.IsTerminal(h.Stdin) || !display.IsTerminal(h.Stderr) {
 		return nil
 	}
 	ctx := cmd.Context()

@@ -2,14 +2,21 @@ package movein
 
 import (
 	"crypto/sha256"
+	"database/sql"
 	"encoding/base64"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
+	"github.com/clawkit-go/openclaw/clawkit/channel"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/frame"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
+	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/plugin"
 	"github.com/clawkit-go/openclaw/clawkit/schedule"
 	"github.com/clawkit-go/openclaw/clawkit/store"
@@ -108,10 +115,60 @@ func TestOnlyDefaultsThatThisUserMeetsAreListed(t *testing.T) {
 	newHome(t, twoUsers).run("session.dmScope main", "tools.exec.mode full", "tools.fs.workspaceOnly false", "heartbeat.prompt", "timeoutSeconds 172800", "!Nobody in chat", "!In a group")
 	newHome(t, `channels: { telegram: { botToken: "1:x", allowFrom: [101] } }, tools: { deny: ["exec"], fs: { workspaceOnly: true } },
 		agents: { defaults: { timeoutSeconds: 60, heartbeat: { every: "0m" } } }`).run("!Guests", "!Commands", "!File tools", "!heartbeat", "!30 minutes", "Session tools")
-	withFiles(t, twoUsers+`tools: { exec: { mode: "full" } }`).run("Less strict", "config set tools.exec.security allowlist")
-	withFiles(t, twoUsers+`tools: { exec: { mode: "ask" } }`).run("!Less strict")
+}
 
-	h := withFiles(t, twoUsers)
-	h.write("exec-approvals.json", strings.Replace(h.read("exec-approvals.json"), `"allowlist",`, `"deny",`, 1))
-	h.run("config set tools.exec.security deny", "!1 exec approval")
+func TestWhatOpenClawsApprovalsForbidStaysForbidden(t *testing.T) {
+	h := withFiles(t, twoUsers+`tools: { exec: { mode: "full" } }`)
+	h.run("As strict as before", "runs only allowed commands", "import --lift-exec-policy")
+	cfg := &config.Config{Paths: config.Paths{StateDir: h.path("")}}
+	holds := func(main, work store.Exec) {
+		t.Helper()
+		if p, err := host.KeepExecPolicy(t.Context(), cfg, h.db); err != nil || p.Of("main") != main || p.Of("work") != work {
+			t.Errorf("the policy is %+v, %v", p, err)
+		}
+	}
+	none, deny, ask := store.Exec{}, store.Exec{Security: "deny"}, store.Exec{Ask: "always"}
+	h.write("exec-approvals.json", `{ defaults: { security: "Deny" }, agents: { Work: { security: "full" }, default: { allowlist: ["~/bin/tool"] } } }`)
+	holds(deny, none)
+	h.must(os.Remove(h.path("exec-approvals.json")))
+	holds(deny, none)
+	h.write("exec-approvals.json", `{ defaults: { security: "fu`)
+	holds(store.Exec{Security: "deny", Ask: "always"}, ask)
+
+	const asking = `{ agents: { "*": { ask: "always" }, default: { ask: "off" } } }`
+	h.write("exec-approvals.json", asking)
+	holds(none, ask)
+	h.must(liftExecPolicy(t.Context(), &host.Host{Process: frame.Process{Stdout: io.Discard}}, cfg, h.db))
+	h.write("exec-approvals.json", asking+"\n")
+	holds(none, none)
+
+	h.db = store.NewMemory()
+	h.write("exec-approvals.json", `{ defaults: { security: "deny" }, agents: { main: { allowlist: ["~/bin/tool"] } } }`)
+	h.run("runs no command", "!1 exec approval")
+}
+
+func TestOnlyTheVeryMessageThatOpenClawHandledGoesUnanswered(t *testing.T) {
+	h, handled := newHome(t, twoUsers), time.Now().Add(-time.Hour)
+	if Answered(t.Context(), h.db) != nil {
+		t.Error("messages are checked with nothing imported")
+	}
+	h.write("state/openclaw.sqlite", "")
+	db, err := sql.Open("sqlite", h.path("state/openclaw.sqlite"))
+	h.must(err)
+	_, err = db.ExecContext(t.Context(), `CREATE TABLE plugin_state_entries AS SELECT 'telegram-message-dispatch-dedupe' plugin_id, column2 created_at,
+		json_object('key', '["account","default","bot","1","message","101",' || column1 || ']') value_json FROM (VALUES (7, ?1), (6, ?1 - 86400000))`, handled.UnixMilli())
+	h.must(errors.Join(err, db.Close()))
+	h.run()
+	answered, earlier := Answered(t.Context(), h.db), handled.Add(-48*time.Hour)
+	for i, c := range []struct {
+		account, chat, id string
+		sent              time.Time
+	}{
+		{"default", "101", "1:7", handled.Truncate(time.Second)}, {"default", "101", "1:7", handled.Add(time.Second)}, {"default", "101", "2:7", earlier},
+		{"default", "102", "1:7", earlier}, {"other", "101", "1:7", earlier}, {"default", "101", "1:6", earlier},
+	} {
+		if got := answered(channel.Inbound{From: channel.Address{Channel: "telegram", Account: c.account, Chat: c.chat}, EventID: c.id, Time: c.sent}); got != (i == 0) {
+			t.Errorf("%+v counts as answered: %v", c, got)
+		}
+	}
 }

@@ -3,17 +3,11 @@ package movein
 import (
 	"fmt"
 	"io"
-	"os"
 	"strings"
 	"time"
 
-	"golang.org/x/term"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/display"
 )
-
-func isTerminal(stream any) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
 
 // bar redraws one line of a terminal. Anywhere else it writes a line now and then.
 type bar struct {
@@ -23,7 +17,7 @@ type bar struct {
 }
 
 func newBar(out io.Writer) *bar {
-	b := &bar{out: out, terminal: isTerminal(out)}
+	b := &bar{out: out, terminal: display.IsTerminal(out)}
 	if !b.terminal {
 		b.drawn = time.Now()
 	}

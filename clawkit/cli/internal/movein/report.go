@@ -35,11 +35,12 @@ type Report struct {
 	Damaged  []Item `json:"damaged,omitempty"`
 	Left     []Item `json:"left,omitempty"`
 	Unlisted int    `json:"unlisted,omitempty"`
-	// Looser holds the limits that are lost without a setting, and Changes our safer defaults.
-	Looser  []Change `json:"looser,omitempty"`
+	// Kept holds the limits of OpenClaw's that go on holding, and Changes our safer defaults.
+	Kept    []Change `json:"kept,omitempty"`
 	Changes []Change `json:"changes,omitempty"`
 
-	guests, abandoned int
+	guests                []string
+	guestSteps, abandoned int
 }
 
 // Item is a thing that was not taken.
@@ -129,7 +130,7 @@ func (r *Report) String() string {
 	if r.Unlisted > 0 {
 		fmt.Fprintf(&out, "  And %d more that could not be read or taken.\n", r.Unlisted)
 	}
-	changes("Less strict than before, until you run the command below it:", r.Looser)
+	changes("As strict as before, until you run the command below it:", r.Kept)
 	changes("Different here, each with the way back:", r.Changes)
 	return display.Printable(out.String())
 }

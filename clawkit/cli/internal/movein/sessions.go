@@ -43,8 +43,12 @@ func (m *mover) sessions(ctx context.Context) error {
 		done += size
 		m.progress(done, total)
 	}
-	if m.report.guests > 0 {
-		m.report.note("The main session was shared with %s. Each now has their own messages, and the answers to them, in a session of their own.", count(m.report.guests, "guest"))
+	if guests := m.report.guests; len(guests) > 0 {
+		m.report.note("The main session was shared with %s: %s. Each gets their own messages, and the answers to them, in a session of their own.",
+			count(len(guests), "guest"), strings.Join(guests[:min(len(guests), maxListed)], ", "))
+	}
+	if m.report.guestSteps > 0 {
+		m.report.leave(count(m.report.guestSteps, messageKind), "they are tool calls and results from guests' turns, which a guest may not see and which are not the owner's")
 	}
 	if m.report.abandoned > 0 {
 		m.report.leave(count(m.report.abandoned, messageKind), "an edit or a rewind had taken them out of their conversation")

@@ -29,7 +29,7 @@ func TestFilesOfTheOlderGeneration(t *testing.T) {
 		t.Fatalf("a dry run wrote %v and %q", sessions, values)
 	}
 	report := h.run("3 sessions, 16 messages, 2 compactions, 4 jobs, 2 paired senders, 1 device, 1 exec approval.", "!Could not be read",
-		"shared with 1 guest", "1 transcript file: no session names", "2 messages: an edit", "with 1 auth profile, needs no import")
+		"shared with 1 guest: telegram:102.", "1 transcript file: no session names", "2 messages: an edit", "with 1 auth profile, needs no import")
 	if planned.DryRun = false; !reflect.DeepEqual(planned, report) {
 		t.Errorf("the dry run said\n%s", planned)
 	}
@@ -88,6 +88,42 @@ func TestGuestGetsNoAnswerThatWasNotTheirsAlone(t *testing.T) {
 	h.shows(mainKey, "my salary?", "salary and hello", "a reminder for the owner", "my password?", "password", "a heading that the owner typed", "so?", "secret")
 }
 
+func TestAnswerToAMessageWithNoTextIsItsSenders(t *testing.T) {
+	h := newHome(t, twoUsers)
+	ended := func(id, why string) string {
+		return strings.Replace(event(id, "", ""), `"role"`, `"stopReason":"`+why+`","role"`, 1)
+	}
+	h.writeMain(
+		event("a", "102", "hello"), ended("b", "error"), event("c", "101", ""), event("d", "", "on the owner's voice note"),
+		event("e", "102", ""), event("f", "", "on the guest's voice note"),
+		event("g", "102", "stop"), ended("h", "aborted"), `{"type":"custom_message","id":"i","content":"a job has ended"}`+"\n", event("j", "", "its secret result"),
+		event("k", "102", "look"), strings.Replace(event("l", "", ""), `"text","text"`, `"toolCall","id":"1","name":"read","text"`, 1),
+		strings.Replace(event("m", "", "a file"), "assistant", "toolResult", 1), event("n", "", "seen"),
+	)
+	h.run("2 messages: they are tool calls")
+	h.shows(friendKey, "hello", "on the guest's voice note", "stop", "look", "seen")
+	h.shows(mainKey, "on the owner's voice note", "a job has ended", "its secret result")
+}
+
+func TestGuestIsKnownOnAnAppThatIsGoneOrIsOneOfSeveral(t *testing.T) {
+	h := newHome(t, twoUsers)
+	on := func(app, id, isOwner string) string {
+		return strings.Replace(event(app+id, id, "from "+id), `"transport":{"channel":"telegram"}`, `"senderIsOwner":`+isOwner+`,"transport":{"channel":"`+app+`"}`, 1)
+	}
+	h.writeMain(on("irc", "ana", "false"), on("irc", "me", "true"), on("webchat", "page", "false"))
+	h.run("1 guest: irc:ana")
+	h.shows(mainKey, "from me", "from page")
+
+	h = newHome(t, strings.Replace(twoUsers, "channels: {", `channels: { irc: { host: "127.0.0.1", nick: "bot", allowFrom: ["ana!ana@home"] },`, 1))
+	headed := func(id string) string {
+		return strings.Replace(event(id, "", "Conversation info (untrusted metadata):\n```json\n{\"sender_id\": "+id+"}\n```\nfrom "+id), "assistant", "user", 1)
+	}
+	h.writeMain(headed("101"), headed("102"))
+	h.run()
+	h.shows(mainKey, "from 101")
+	h.shows(friendKey, "from 102")
+}
+
 func TestSharedSessionFollowsTheConfig(t *testing.T) {
 	for config, friend := range map[string][]string{
 		twoUsers + `session: { dmScope: "main" }`:                            nil,
@@ -132,9 +168,10 @@ func TestNewTranscriptOfASessionStartsAfresh(t *testing.T) {
 
 func TestImportThatIsCutShortAnywhereEndsTheSame(t *testing.T) {
 	h := withFiles(t, twoUsers)
+	h.batch = 16 << 10
 	var events []string
 	for i := range 12 {
-		events = append(events, event(fmt.Sprint("q", i), fmt.Sprint(101+i%2), fmt.Sprint("q", i)), event(fmt.Sprint("a", i), "", strings.Repeat("x", batchBytes/8)+fmt.Sprint("\na", i)))
+		events = append(events, event(fmt.Sprint("q", i), fmt.Sprint(101+i%2), fmt.Sprint("q", i)), event(fmt.Sprint("a", i), "", strings.Repeat("x", h.batch/8)+fmt.Sprint("\na", i)))
 		if i%5 == 4 {
 			events = append(events, summary(fmt.Sprint("s", i), fmt.Sprint("q", i-3)))
 		}

@@ -20,6 +20,8 @@ const newestShared, newestAgent = 18, 23
 // ErrRunning means that OpenClaw wrote to a database while it was being read.
 var ErrRunning = errors.New("OpenClaw is still writing to its state")
 
+var errNewer = errors.New("it is from an OpenClaw after 2026.9.6, so only what is stored as it was then is read")
+
 // database is one of OpenClaw's. A nil one has no tables.
 type database struct {
 	*sql.DB
@@ -60,7 +62,7 @@ func (s *State) openDatabase(ctx context.Context, path string, newest int) (*dat
 		return nil, db.Close()
 	}
 	if version > newest {
-		s.check(path, errors.New("it is from an OpenClaw after 2026.9.6, so only what is stored as it was then is read"))
+		s.check(path, errNewer)
 	}
 	return db, nil
 }

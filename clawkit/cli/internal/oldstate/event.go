@@ -41,6 +41,7 @@ type Message struct {
 	Origin struct {
 		SenderID       ID
 		SenderName     string
+		SenderIsOwner  *bool
 		SenderIdentity struct{ AccountID string }
 		Transport      struct{ Channel string }
 	} `json:"__openclaw"`

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/sessionkey"
@@ -78,15 +79,21 @@ func splitStem(stem string, channels []string) (app, account string) {
 	return app, account
 }
 
-// Answered returns the Telegram messages that OpenClaw has lately dealt with. Telegram
-// offers its last batch again, for a day, if it stopped before it had acknowledged that.
-func (s *State) Answered(ctx context.Context) (all []channel.Inbound) {
-	for _, row := range query[struct{ Key string }](ctx, s.shared, "plugin_state_entries",
-		"SELECT value_json ->> 'key' AS key FROM plugin_state_entries WHERE plugin_id = 'telegram-message-dispatch-dedupe' AND json_valid(value_json)"+
-			" AND created_at > unixepoch('now', '-1 day') * 1000 ORDER BY created_at DESC LIMIT 100") {
+// OfferedFor is how long Telegram offers a message that has not been acknowledged, as OpenClaw's last ones may not have been.
+const OfferedFor = 24 * time.Hour
+
+// Answered returns when OpenClaw dealt with each of its last Telegram messages, by [channel.Inbound.Key].
+func (s *State) Answered(ctx context.Context) map[string]time.Time {
+	all := map[string]time.Time{}
+	for _, row := range query[struct {
+		Key string
+		At  Time
+	}](ctx, s.shared, "plugin_state_entries", "SELECT value_json ->> 'key' AS key, created_at AS at FROM plugin_state_entries"+
+		" WHERE plugin_id = 'telegram-message-dispatch-dedupe' AND json_valid(value_json) ORDER BY created_at DESC LIMIT 100") {
 		var k []ID // account, its id, bot, its id, message, the chat, the message's id
-		if json.Unmarshal([]byte(row.Key), &k) == nil && len(k) == 7 {
-			all = append(all, channel.Inbound{From: channel.Address{Channel: "telegram", Account: string(k[1]), Chat: string(k[5])}, EventID: string(k[3] + ":" + k[6])})
+		if json.Unmarshal([]byte(row.Key), &k) == nil && len(k) == 7 && time.Since(row.At.Time) < OfferedFor {
+			msg := channel.Inbound{From: channel.Address{Channel: "telegram", Account: string(k[1]), Chat: string(k[5])}, EventID: string(k[3] + ":" + k[6])}
+			all[msg.Key()] = row.At.Time
 		}
 	}
 	return all

@@ -153,6 +153,7 @@ func (d *daemon) build(ctx context.Context, cfg *config.Config, old *generation,
 	if next.bot, err = d.host.ReadyBot(ctx, cfg, d.store, d.log, needsModel); err != nil {
 		return nil, err
 	}
+	next.bot.Answered = movein.Answered(ctx, d.store)
 	if err := d.automate(ctx, next); err != nil {
 		return nil, err
 	}
