@@ -41,6 +41,15 @@ test("a first run leads through model, channel and owner to a chat", async ({ pa
   for (const secret of [KEY, BOT_TOKEN, link.split("=")[1]]) expect(gateway.read("clawkit/gateway.log") + page.url()).not.toContain(secret);
 });
 
+test("a first run beside OpenClaw's state says how to import it", async ({ page, gateway }) => {
+  gateway.write("cron/jobs.json", '{"jobs": []}');
+  await gateway.start();
+  await page.goto(await gateway.link());
+  await expect(page.locator(".wizard")).toContainText("stop the gateway and run: openclaw import");
+  await visit(page, "Overview");
+  await expect(page.getByRole("listitem").getByText("openclaw import")).toBeVisible();
+});
+
 test("a link signs in once, and the browser stays signed in", async ({ page, browser, gateway, configure }) => {
   await configure();
   expect(gateway.output).not.toContain("token="); // this output may be a service's log

@@ -159,6 +159,8 @@ export default {
   "No session yet. One begins with the first message, here or in a chat app.": "还没有会话。在这里或聊天应用中发出第一条消息即可开始。",
   "No setting matches. Try another word.": "没有匹配的设置。请换个关键词。",
   "No skill was found. Put a folder with a SKILL.md in {folder}, or run: openclaw skills install": "未找到技能。请把含有 SKILL.md 的文件夹放入 {folder}，或运行：openclaw skills install",
+  "Moving in": "迁入",
+  "OpenClaw's conversations, jobs and paired senders are not here yet. To import them, stop the gateway and run: {command}": "OpenClaw 的对话、任务和已配对的发送者尚未导入。要导入，请停止网关并运行：{command}",
   "Nobody in chat is the owner. Write to the bot, and approve yourself.": "聊天应用中还没有所有者。请给机器人发消息，然后批准你自己。",
   "Nobody waits. A stranger who writes to the bot gets a code, and appears here.": "没有人在等待。陌生人给机器人发消息后会收到配对码，并显示在这里。",
   "Node": "节点",

@@ -6,6 +6,7 @@ import { button, card, loaded, note } from "../base/parts.ts";
 import { currentRoute, go, href } from "../base/route.ts";
 import type { Results } from "../gateway/protocol.ts";
 import { accountForm, AccountStep } from "./account.ts";
+import { importReminder } from "./import.ts";
 import { modelForm, ModelStep } from "./model.ts";
 import { Senders, sendersTable } from "./senders.ts";
 
@@ -62,7 +63,9 @@ function view(wizard: Wizard): unknown {
       () => html`${note(t("{model} is ready. Now connect a chat app, or skip this and chat here.", { model: model ?? "" }))} ${accountForm(wizard.account, apps, ways(wizard))}`,
       () => ownerStep(wizard),
     ][wizard.step]?.();
+  const waiting = wizard.status.value?.import;
   return html`<div class="wizard">
+    ${waiting ? card(t("Moving in"), html`<p>${importReminder(waiting)}</p>`) : nothing}
     <ol class="steps">${steps.map((name, place) => html`<li aria-current=${place === wizard.step ? "step" : nothing}>${name}</li>`)}</ol>
     ${card(steps[wizard.step] ?? "", loaded(wizard.status, body))}
   </div>`;

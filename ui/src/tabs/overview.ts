@@ -6,6 +6,7 @@ import { t } from "../base/language.ts";
 import { button, card, loaded, note } from "../base/parts.ts";
 import { href } from "../base/route.ts";
 import { figures } from "../base/table.ts";
+import { importReminder } from "../setup/import.ts";
 import { accountsOf } from "./accounts.ts";
 
 class Overview extends Controller {
@@ -34,6 +35,7 @@ function concerns(overview: Overview): unknown[] {
   const queues = overview.status.value?.queues;
   const accounts = accountsOf(overview.channels.value);
   return [
+    setup?.import && importReminder(setup.import),
     setup && !setup.model && link(t("No model is set up. Choose one."), "setup"),
     overview.channels.value && accounts.length === 0 && link(t("No chat app is connected. Add one."), "channels"),
     setup && accounts.length > 0 && !setup.hasOwner && link(t("Nobody in chat is the owner. Write to the bot, and approve yourself."), "channels"),
