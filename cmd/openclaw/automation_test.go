@@ -4,6 +4,7 @@ package main
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -66,7 +67,9 @@ func TestHeartbeatBootWebhookAndSessionMemoryFollowTheConfig(t *testing.T) {
 	h.http("POST", "/hooks/ci", h.token(), `{"id":41}`, "401")
 	h.http("POST", "/hooks/ci", "hook-token", `{"id":41}`, "200", "runId")
 	h.next("re:")
-	h.holds(string(h.model.Requests()[len(h.model.Requests())-1].Body), "Build 41")
+	if !slices.ContainsFunc(h.model.Requests(), func(r openaitest.Request) bool { return strings.Contains(r.Last().Content, "Build 41") }) {
+		t.Error("the webhook's message has not reached the model") // the last call may be that of BOOT.md
+	}
 
 	h.ask(7, "I like plums", "re:plums")
 	h.ask(7, "/new", "new conversation")
