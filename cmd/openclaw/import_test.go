@@ -132,6 +132,14 @@ func TestAfterMovingInTheAssistantStillKnowsEveryone(t *testing.T) {
 	}
 }
 
+func TestStartThatLacksAKeyOfOpenClawsNamesTheImport(t *testing.T) {
+	h := newHome(t, echo)
+	h.leaveOpenClaw()
+	h.configure(`allowFrom: [101]`, `agents: { defaults: { model: "anthropic/claude-haiku-4-5" } },`)
+	h.run("gateway", "", 78, "ANTHROPIC_API_KEY", "openclaw import")
+	h.run("doctor", "", 1, "openclaw import")
+}
+
 func TestCommandsStayLockedDownWithNoImport(t *testing.T) {
 	h := newHandyHome(t, handy, `agents: { defaults: { model: "fake/one" } }, tools: { exec: { mode: "full" } },`)
 	h.write("exec-approvals.json", `{"defaults": {"security": "deny"}}`)

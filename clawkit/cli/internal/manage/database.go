@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/clawkit-go/openclaw/clawkit/cli/internal/host"
+	"github.com/clawkit-go/openclaw/clawkit/cli/internal/movein"
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/pairing"
 	"github.com/clawkit-go/openclaw/clawkit/store"
@@ -39,6 +40,9 @@ func (m *manager) stateFindings(ctx context.Context, cfg *config.Config) (findin
 	owned, unknown := (&pairing.Desk{Store: db}).HasOwner(ctx)
 	if err = errors.Join(err, unknown); err != nil {
 		return fromErrors("database", err)
+	}
+	if movein.Waiting(ctx, cfg.StateDir, db) {
+		findings = append(findings, finding{Check: "import", Severity: warning, Text: movein.Reminder(m.Host)})
 	}
 	if health.Dead > 0 {
 		findings = append(findings, finding{Check: "dead-letters", Severity: warning,

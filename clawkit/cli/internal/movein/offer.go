@@ -25,9 +25,9 @@ func Waiting(ctx context.Context, stateDir string, values store.Values) bool {
 	return settled == nil && err == nil
 }
 
-// Reminder is what a gateway logs while an import is [Waiting].
+// Reminder is what to say while an import is [Waiting].
 func Reminder(h *host.Host) string {
-	return fmt.Sprintf("OpenClaw's conversations, jobs and paired senders are waiting to be imported; stop this gateway and run: %[1]s import (or, to do without them: %[1]s import --skip)", h.Program())
+	return fmt.Sprintf("OpenClaw's conversations, keys, jobs and paired senders are waiting to be imported; with no gateway running, run: %[1]s import (or, to do without them: %[1]s import --skip)", h.Program())
 }
 
 // OfferBefore makes the commands that start the assistant ask a person whether to import first.

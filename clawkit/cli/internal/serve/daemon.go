@@ -3,6 +3,7 @@ package serve
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"slices"
@@ -93,6 +94,9 @@ func (d *daemon) run(ctx context.Context) error {
 		}
 		first, err := d.build(ctx, cfg, nil, loaded)
 		if err != nil {
+			if movein.Waiting(ctx, cfg.StateDir, db) { // which may bring the key that is missing
+				err = fmt.Errorf("%w\n%s", err, movein.Reminder(d.host))
+			}
 			return err
 		}
 		d.current.Store(first)
