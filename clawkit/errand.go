@@ -128,7 +128,7 @@ func (s *Service) Chat(ctx context.Context, session string, to plugin.Target) (c
 		return channel.Address{}, err
 	}
 	state, err := s.store.Session(ctx, session)
-	if last := state.Chat; s.channels.For(last) != nil && (to.Last || state.Direct) {
+	if last := state.Chat; (s.channels.For(last) != nil || s.replica.onlyOthersHave(last)) && (to.Last || state.Direct) {
 		chats = slices.Insert(chats, 0, last)
 	}
 	for _, chat := range chats {

@@ -17,7 +17,7 @@ const (
 	sweepEvery = time.Second
 	// hearsayLife is how long that is believed.
 	hearsayLife = 10 * time.Second
-	// strayAfter is how long a message of an account that this replica lacks is left to the others.
+	// strayAfter is how long an account that this replica lacks is left to the others after the last word of it.
 	strayAfter = time.Minute
 )
 
@@ -29,6 +29,9 @@ type replica struct {
 	offered sync.Map      // queues that were woken for work that all replicas know of
 	running sync.Map      // claimed queues, to their interrupter
 	sweep   chan struct{} // asks for one now
+
+	joined     time.Time
+	othersHave sync.Map // accounts, to when another replica last said that it has them
 
 	sweeping sync.WaitGroup
 	deafen   func()
@@ -42,7 +45,7 @@ func (s *Service) join(ctx context.Context) error {
 	name, err := shared.Join(ctx, s.log)
 	if err == nil {
 		s.log.Info("this replica has joined the others", "replica", name)
-		s.replica = &replica{Service: s, shared: shared, name: name, sweep: make(chan struct{}, 1)}
+		s.replica = &replica{Service: s, shared: shared, name: name, joined: time.Now(), sweep: make(chan struct{}, 1)}
 		s.approvals.Forward = s.replica.forwardDecision
 	}
 	return err
@@ -183,7 +186,10 @@ func (r *replica) mayRun(input store.Input) bool {
 	if a := r.accountOf(from); a != nil {
 		return a.usable()
 	}
-	return isOwnChannel(from.Channel) || time.Since(input.Message.Time).Abs() > strayAfter
+	if isOwnChannel(from.Channel) {
+		return input.DeliverTo == nil || !r.onlyOthersHave(*input.DeliverTo)
+	}
+	return !r.onlyOthersHave(from) && time.Since(r.joined) > strayAfter
 }
 
 // auditRuns ends those whose input is gone, as after a /stop of which no news came.

@@ -3,6 +3,7 @@ package clawkit
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/channel"
@@ -69,9 +70,38 @@ func (s *Service) accountOf(chat channel.Address) *account {
 	return nil
 }
 
+func (s *Service) ownAddresses() (all []channel.Address) {
+	for _, a := range *s.accounts.Load() {
+		all = append(all, a.info.Address())
+	}
+	return all
+}
+
+// addresses are those of all accounts that a letter can go through, on whichever replica.
+func (s *Service) addresses() []channel.Address {
+	all := s.ownAddresses()
+	if s.replica != nil {
+		for account := range s.replica.othersHave.Range {
+			if at := account.(channel.Address); s.replica.onlyOthersHave(at) && !slices.Contains(all, at) {
+				all = append(all, at)
+			}
+		}
+	}
+	return all
+}
+
+// onlyOthersHave reports whether a chat's account is set up on another replica and not here, as one with its keys on disk is.
+func (r *replica) onlyOthersHave(chat channel.Address) bool {
+	if r == nil || r.accountOf(chat) != nil {
+		return false
+	}
+	told, ok := r.othersHave.Load(channel.Address{Channel: chat.Channel, Account: chat.Account})
+	return ok && time.Since(told.(time.Time)) < strayAfter
+}
+
 // holdChat is the courier's way to the right to send a chat's letters.
 func (r *replica) holdChat(ctx context.Context, chat channel.Address) (store.Hold, error) {
-	if a := r.accountOf(chat); a != nil && !a.usable() {
+	if a := r.accountOf(chat); a != nil && !a.usable() || r.onlyOthersHave(chat) {
 		return nil, store.ErrClaimed
 	}
 	return r.shared.HoldChat(ctx, chat)

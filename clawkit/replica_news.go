@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/approval"
 	"github.com/clawkit-go/openclaw/clawkit/channel"
@@ -32,6 +33,7 @@ type news struct {
 	Result    string             `json:",omitempty"` // the key of an errand's
 	Sent      *sentLetter        `json:",omitempty"`
 	Accounts  []heldAccount      `json:",omitempty"`
+	Has       []channel.Address  `json:",omitempty"` // the sender's accounts, held or not
 	Approvals []approval.Request `json:",omitempty"` // that wait on the sender
 	Decided   *approval.Request  `json:",omitempty"`
 }
@@ -90,6 +92,9 @@ func (r *replica) hear(body []byte) {
 			_ = r.approvals.Resolve(n.Decided.ID, n.Decided.Decision, n.Decided.By) // the sender sees how it closes
 		}
 	}
+	for _, account := range n.Has {
+		r.othersHave.Store(account, time.Now())
+	}
 	for _, account := range n.Accounts {
 		r.mirrorAccount(account)
 	}
@@ -99,10 +104,10 @@ func (r *replica) hear(body []byte) {
 }
 
 func (r *replica) publishHoldings() {
-	accounts := r.heldAccounts()
+	accounts, has := r.heldAccounts(), r.ownAddresses()
 	r.approvals.Own(func(open []approval.Request) {
-		if len(accounts)+len(open) > 0 {
-			r.publish(news{Accounts: accounts, Approvals: open})
+		if len(has)+len(open) > 0 {
+			r.publish(news{Accounts: accounts, Has: has, Approvals: open})
 		}
 	})
 }
@@ -161,11 +166,12 @@ type wireEvent struct {
 	Entry    store.Entry      `json:",omitzero"`
 	Approval approval.Request `json:",omitzero"`
 	Number   int64            `json:",omitempty"`
+	Named    []string         `json:",omitempty"` // the entry's Files
 	Err      *wireError       `json:",omitempty"`
 }
 
 func pack(e Event) *wireEvent {
-	w := &wireEvent{Event: e, Call: e.Call, Entry: e.Entry, Approval: e.Approval, Number: e.Entry.Number}
+	w := &wireEvent{Event: e, Call: e.Call, Entry: e.Entry, Approval: e.Approval, Number: e.Entry.Number, Named: e.Entry.Files}
 	if e.Err != nil {
 		w.Err = &wireError{Text: e.Err.Error()}
 		w.Err.Model, _ = errors.AsType[*llm.Error](e.Err)
@@ -182,7 +188,7 @@ func pack(e Event) *wireEvent {
 func (w *wireEvent) unpack() Event {
 	e := w.Event
 	e.Remote, e.Call, e.Entry, e.Approval = true, w.Call, w.Entry, w.Approval
-	if e.Entry.Number = w.Number; w.Err != nil {
+	if e.Entry.Number, e.Entry.Files = w.Number, w.Named; w.Err != nil {
 		e.Err = w.Err
 	}
 	return e

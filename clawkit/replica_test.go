@@ -20,6 +20,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/channel/channeltest"
 	"github.com/clawkit-go/openclaw/clawkit/llm"
 	"github.com/clawkit-go/openclaw/clawkit/llm/llmtest"
+	"github.com/clawkit-go/openclaw/clawkit/plugin"
 	"github.com/clawkit-go/openclaw/clawkit/route"
 	"github.com/clawkit-go/openclaw/clawkit/schedule"
 	"github.com/clawkit-go/openclaw/clawkit/store"
@@ -62,6 +63,8 @@ func (w *twin) answer(ctx context.Context, req llm.Request) (llm.Message, error)
 		return llmtest.Call("risk", struct{}{})(ctx, req)
 	case words[len(words)-1] == "fail":
 		return llm.Message{}, &llm.Error{Class: llm.Auth}
+	case words[len(words)-1] == "draw":
+		return llm.Message{Text: "drawn\nMEDIA: cat.png"}, nil
 	case words[len(words)-1] == "recall":
 		return llm.Message{Text: fmt.Sprint(req.Messages)}, nil
 	}
@@ -173,6 +176,12 @@ func TestReplicasServeAsOne(t *testing.T) {
 	run("StopAndInterruptReachAnotherReplica", connectionless, stopReachesAnotherReplica)
 	run("ApprovalIsAnsweredOnAnotherReplica", nil, approvalIsAnsweredElsewhere)
 	run("AccountStaysWithItsHolderUntilThatLeaves", nil, accountStaysWithItsHolder)
+	started := 0
+	run("AccountOfOneReplicaServesAll", func(b *clawkit.Bot) {
+		if started++; started == 2 {
+			b.Channels = nil
+		}
+	}, accountOfOneReplicaServesAll)
 	run("WebhookLandsOnAnyReplica", func(b *clawkit.Bot) { b.Channels[0] = hooked{b.Channels[0].(*channeltest.Fake), nil} }, webhookLandsAnywhere)
 	run("CapCountsTheCallsOfAll", func(b *clawkit.Bot) { b.Caps = []usage.Cap{{Daily: 2.5}} }, capCountsTheCallsOfAll)
 	run("ErasedHistoryIsGoneFromEveryCache", nil, erasedHistoryIsGone)
@@ -194,6 +203,8 @@ func askOnAFullReplica(p *pair) {
 	if err := p.ask(p.a, "fail", "model"); llm.ClassOf(err) != llm.Auth {
 		p.Errorf("the error came over as %v", err)
 	}
+	_ = p.ask(p.a, "draw", "drawn")
+	p.until("the entry's files are told of", p.a.saw(func(e clawkit.Event) bool { return e.Remote && slices.Equal(e.Entry.Files, []string{"cat.png"}) }))
 
 	leaving, leave := context.WithCancel(p.ctx)
 	go func() { _, _ = p.a.Ask(leaving, clawkit.Question{Owner: true, Text: "hang"}) }()
@@ -247,6 +258,29 @@ func accountStaysWithItsHolder(p *pair) {
 	_, err = p.b.Abort(p.ctx, idle, "")
 	p.must(err)
 	p.next(p.b, "answered by b")
+}
+
+func accountOfOneReplicaServesAll(p *pair) {
+	var to channel.Address
+	p.until("the other finds the owner's chat", func() bool {
+		to, _ = p.b.Chat(p.ctx, "agent:main:main", plugin.Target{})
+		return to.Chat == owner
+	})
+	_, err := p.b.Send(p.ctx, channel.Outbound{To: channel.Address{Channel: "app", Chat: owner}, Text: "from b"})
+	p.must(err)
+	p.next(p.a, "from b")
+
+	p.occupy(p.a)
+	late := channeltest.Direct(owner, "hello")
+	late.Time = time.Now().Add(-time.Hour) // as when the app has kept it
+	p.must(p.a.app.Push(p.ctx, late))
+	_, err = p.b.Run(p.ctx, plugin.Errand{Session: "agent:main:job", Text: "hello", Rights: plugin.Rights{Owner: true}, To: to})
+	p.must(err)
+	backoff.Sleep(p.ctx, 200*time.Millisecond) // for b to take them, if it would
+	_, err = p.a.Abort(p.ctx, idle, "")
+	p.must(err)
+	p.next(p.a, "answered by a")
+	p.next(p.a, "answered by a")
 }
 
 type hooked struct {

@@ -80,8 +80,7 @@ func (s *Service) Send(ctx context.Context, msg channel.Outbound, files ...chann
 func (s *Service) Address(to channel.Address) (channel.Address, error) {
 	var running []string
 	var fits []channel.Address
-	for _, a := range *s.accounts.Load() {
-		at := a.info.Address()
+	for _, at := range s.addresses() {
 		running = append(running, at.String())
 		if strings.EqualFold(cmp.Or(to.Channel, at.Channel), at.Channel) && cmp.Or(to.Account, at.Account) == at.Account {
 			fits = append(fits, at)

@@ -55,8 +55,8 @@ func (s *Service) ownerChats(ctx context.Context) (chats []channel.Address, err 
 	for _, owner := range gate.OwnerIDs() {
 		app, id, _ := strings.Cut(owner, ":")
 		var chat channel.Address
-		for _, a := range *s.accounts.Load() {
-			if at := a.info.Address(); at.Channel == app && (chat.Channel == "" || at.Account == channel.DefaultAccount) {
+		for _, at := range s.addresses() {
+			if at.Channel == app && (chat.Channel == "" || at.Account == channel.DefaultAccount) {
 				chat = at
 			}
 		}

@@ -133,7 +133,7 @@ func (db *database) lost() {
 // passes reports whether an error may be gone in a moment.
 func passes(err error) bool {
 	if e, ok := errors.AsType[*pgconn.PgError](err); ok {
-		return e.Severity == "FATAL" && e.Code[:2] != "28" && e.Code[:2] != "3D" || e.Code[:2] == "40" // a deadlock
+		return cmp.Or(e.SeverityUnlocalized, e.Severity) == "FATAL" && e.Code[:2] != "28" && e.Code[:2] != "3D" || e.Code[:2] == "40" // a deadlock
 	}
 	_, ours := errors.AsType[dataError](err)
 	return !ours && !errors.Is(err, puddle.ErrClosedPool) && !errors.Is(err, context.Canceled)

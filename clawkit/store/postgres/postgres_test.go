@@ -17,6 +17,8 @@ import (
 	"testing/fstest"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/clawkit-go/openclaw/clawkit/channel"
 	"github.com/clawkit-go/openclaw/clawkit/store"
 	"github.com/clawkit-go/openclaw/clawkit/store/postgres/postgrestest"
@@ -121,6 +123,12 @@ func TestOnARealServer(t *testing.T) {
 		t.Run(name, func(t *testing.T) { test(t, server.Database(t)) })
 	}
 	t.Run("RestartLosesNoClaimAndNoNews", func(t *testing.T) { restartLosesNothing(t, server) })
+}
+
+func TestAServerThatRestartsIsWaitedForInAnyLanguage(t *testing.T) {
+	if !passes(&pgconn.PgError{Severity: "ВАЖНО", SeverityUnlocalized: "FATAL", Code: "57P03"}) {
+		t.Error("it is not")
+	}
 }
 
 func everyCommitIsSynced(t *testing.T, url string) {
