@@ -9,6 +9,7 @@ var (
 	ChatSend = Method[ChatSendParams, RunStarted]{Name: "chat.send", Scope: Write, Ordered: true, Doc: "Starts a run. Its reply arrives as `chat` events. Each message gets its own run, unless `queueMode` or the session's queue says otherwise; one that joins another's run ends with no text.",
 		Ignored: "sessionId intent fastMode fastAutoOnSeconds originatingChannel originatingTo originatingAccountId originatingThreadId replyToId toolBindings systemInputProvenance systemProvenanceReceipt expectedLeafEntryId expectedSessionRoutingContract mentions workContext"}
 	ChatHistory = Method[ChatHistoryParams, ChatHistoryResult]{Name: "chat.history", Scope: Read, Doc: "Returns a session's latest messages, oldest first.", Ignored: ignoredByHistory}
+	ChatImages  = Method[ChatImagesParams, ChatImagesResult]{Name: "chat.images", Scope: Read, Doc: "Returns the pictures of one message, which the history only names. OpenClaw has no such method."}
 	ChatStartup = Method[ChatHistoryParams, ChatHistoryResult]{Name: "chat.startup", Scope: Read, Doc: "As `chat.history`, for a client that opens a session.", Ignored: ignoredByHistory + " shortId slugHint"}
 	ChatAbort   = Method[ChatAbortParams, ChatAbortResult]{Name: "chat.abort", Scope: Write, Ordered: true, Doc: "Stops one run of a session, or all.", Ignored: "preserveSideRuns"}
 	ChatInject  = Method[ChatInjectParams, ChatInjectResult]{Name: "chat.inject", Scope: Admin, Ordered: true, Doc: "Adds an assistant message to a session without a run."}
@@ -69,6 +70,17 @@ type ChatHistoryResult struct {
 	FailedRun     *FailedRun     `json:"failedRun,omitzero"`
 }
 
+// ChatImagesParams are the params of [ChatImages].
+type ChatImagesParams struct {
+	SessionKey string `json:"sessionKey" jsonschema:"minLength=1"`
+	Seq        int64  `json:"seq" jsonschema:"minimum=1"`
+}
+
+// ChatImagesResult is the result of [ChatImages].
+type ChatImagesResult struct {
+	Images List[Content] `json:"images"`
+}
+
 // FailedRun is the session's last run, if a client of this process began it and it failed. The transcript does not tell of that.
 type FailedRun struct {
 	RunID        string `json:"runId"`
@@ -115,7 +127,7 @@ type Content struct {
 	Name      string          `json:"name,omitzero"`
 	Arguments json.RawMessage `json:"arguments,omitzero"`
 	MIMEType  string          `json:"mimeType,omitzero"`
-	Data      string          `json:"data,omitzero"` // base64; only in the final event of a run
+	Data      string          `json:"data,omitzero"` // base64; only in the final event of a run, and from chat.images
 }
 
 // TextMessage returns a message of one text.

@@ -6,7 +6,7 @@ func Declarations() []Declaration {
 		Challenge, Connect,
 		SystemPresence, Presence, Tick, Shutdown,
 		Health, Status, ChannelsStatus, LogsTail, HealthChanged,
-		ChatSend, ChatHistory, ChatStartup, ChatAbort, ChatInject, Chat,
+		ChatSend, ChatHistory, ChatImages, ChatStartup, ChatAbort, ChatInject, Chat,
 		Agent, AgentWait, Send, AgentStream,
 		SessionsList, SessionsSubscribe, SessionsMessagesSubscribe, SessionsMessagesUnsubscribe, SessionsDescribe, SessionsResolve, SessionsSearch, SessionsExport, SessionsChanged, SessionMessage,
 		SessionsCreate, SessionsSend, SessionsAbort, SessionsPatch, SessionsReset, SessionsDelete, SessionsCompact,

@@ -77,6 +77,9 @@ test("pasted and dropped files reach the model", async ({ page, model, open }) =
   expect(JSON.stringify(model.requests[0].messages.at(-1))).toMatch(/data:image.*swordfish/);
   await page.reload();
   await expect(page.locator(".messages .chip")).toHaveText(["claw.png", "notes.txt"]);
+  await press(page, "Show the pictures");
+  await expect(page.getByRole("img", { name: "Picture" })).toHaveJSProperty("complete", true);
+  expect(await page.getByRole("img", { name: "Picture" }).evaluate(({ naturalWidth }) => naturalWidth)).toBeGreaterThan(0);
 });
 
 test("the pickers choose agent, session, model and thinking", async ({ page, model, open }) => {

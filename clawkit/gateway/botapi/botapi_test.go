@@ -186,6 +186,7 @@ func TestHistoryTellsOfAFailureUntilTheNextRunOrAReset(t *testing.T) {
 		if d.follow("final", ""); failure() != nil {
 			t.Errorf("it is still there after %s", next)
 		}
+		d.call("chat.images", `{"sessionKey":"main","seq":1}`, map[string]string{"hello": `"images":[]`, "/new": "no message 1"}[next])
 	}
 }
 

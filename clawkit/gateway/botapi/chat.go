@@ -3,6 +3,7 @@ package botapi
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
 	"slices"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 func (a *api) serveChat() {
 	serveCall(a, protocol.ChatSend, a.chatSend)
 	serve(a, protocol.ChatHistory, a.history)
+	serve(a, protocol.ChatImages, a.images)
 	serve(a, protocol.ChatStartup, a.history)
 	serve(a, protocol.ChatAbort, func(ctx context.Context, p protocol.ChatAbortParams) (protocol.ChatAbortResult, error) {
 		ids, err := a.abort(ctx, p.AgentID, p.SessionKey, p.RunID)
@@ -104,6 +106,26 @@ func (a *api) history(ctx context.Context, p protocol.ChatHistoryParams) (result
 		result.NextOffset = next
 	}
 	return result, nil
+}
+
+func (a *api) images(ctx context.Context, p protocol.ChatImagesParams) (result protocol.ChatImagesResult, err error) {
+	key, _, err := a.bot.SessionKey("", p.SessionKey)
+	if err != nil {
+		return result, err
+	}
+	state, err := a.bot.Store().Session(ctx, key)
+	if err != nil {
+		return result, err
+	} else if p.Seq <= state.Began || p.Seq > state.End {
+		return result, invalid("the conversation has no message %d; take seq from chat.history", p.Seq)
+	}
+	entries, err := a.bot.Store().Log(ctx, key, p.Seq-1, p.Seq)
+	for _, entry := range entries {
+		for _, image := range entry.Message.Images {
+			result.Images = append(result.Images, protocol.Content{Type: "image", MIMEType: image.MIME, Data: base64.StdEncoding.EncodeToString(image.Data)})
+		}
+	}
+	return result, err
 }
 
 // unfinished returns what a session has besides its transcript. It is read before that,

@@ -251,6 +251,7 @@ export default {
   "Show older messages": "显示更早的消息",
   "Show": "显示",
   "Sign in to OpenClaw": "登录 OpenClaw",
+  "Show the pictures": "显示图片",
   "Sign in": "登录",
   "Sign out": "退出登录",
   "Sign this device out, and forget it?": "让此设备退出登录并将其移除？",

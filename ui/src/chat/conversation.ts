@@ -87,6 +87,10 @@ export class Conversation extends Controller {
     });
   }
 
+  fetchPictures(seq: number): Promise<boolean> {
+    return this.act("pictures " + seq, async () => this.transcript.illustrate(seq, (await this.gateway.call("chat.images", { sessionKey: this.key, seq })).images));
+  }
+
   #isHere({ sessionKey }: Letter): boolean {
     return sessionKey === this.key || sessionKey === this.#asked;
   }

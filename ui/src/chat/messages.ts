@@ -47,9 +47,12 @@ function bubble(chat: Conversation, message: Message, results: Row["results"] = 
         return file(each);
     }
   };
-  const isNamed = message.content.some(({ name }) => name); // a picture from a file is listed as both
+  const { seq, content } = message;
+  const pictures = content.filter(({ type }) => type === "image");
+  const fetchPictures = seq && pictures.length > 0 && !pictures.some(({ data }) => data) ? button(t("Show the pictures"), () => chat.fetchPictures(seq)) : nothing;
   return html`<article class=${message.role} aria-label=${message.role === "user" ? t("You") : t("Assistant")}>
-    ${message.content.filter(({ type, name }) => type !== "image" || name || !isNamed).map(part)} ${message.stopReason === "aborted" ? badge(t("Stopped")) : nothing} ${footer}
+    ${content.filter(({ type, data }) => type !== "image" || data).map(part)} ${fetchPictures}
+    ${message.stopReason === "aborted" ? badge(t("Stopped")) : nothing} ${footer}
   </article>`;
 }
 

@@ -83,6 +83,13 @@ export class Transcript {
     this.#arrange();
   }
 
+  /** Gives a message the pictures that it only named. */
+  illustrate(seq: number, pictures: Message["content"]): void {
+    const row = this.#entries.get(seq);
+    if (row?.message) row.message = { ...row.message, content: [...row.message.content.filter(({ type }) => type !== "image"), ...pictures] };
+    this.#arrange();
+  }
+
   stored(runId: string, message: Message): void {
     if (!this.isSettled(runId)) this.pending.set(runId, message);
   }

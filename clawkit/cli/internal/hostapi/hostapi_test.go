@@ -17,6 +17,7 @@ import (
 	"github.com/clawkit-go/openclaw/clawkit/client"
 	"github.com/clawkit-go/openclaw/clawkit/config"
 	"github.com/clawkit-go/openclaw/clawkit/gateway"
+	"github.com/clawkit-go/openclaw/clawkit/plugin"
 	"github.com/clawkit-go/openclaw/clawkit/protocol"
 	"github.com/clawkit-go/openclaw/clawkit/provider/openai"
 	"github.com/clawkit-go/openclaw/clawkit/store"
@@ -40,7 +41,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func start(t *testing.T) *rig {
+func start(t *testing.T, more ...plugin.Plugin) *rig {
 	r := &rig{state: t.TempDir()}
 	must(t, os.WriteFile(r.path("openclaw.json"), []byte(original), 0o600))
 	h := &host.Host{Process: frame.Process{Environ: []string{"OPENCLAW_STATE_DIR=" + r.state, "OPENAI_API_KEY=k"}}}
@@ -50,7 +51,7 @@ func start(t *testing.T) *rig {
 		return err
 	}
 	server, err := gateway.New(gateway.Options{Settings: gateway.Settings{Auth: gateway.Auth{Token: "t"}}})
-	must(t, errors.Join(err, h.Plugins.Load(openai.Plugin()), reload(t.Context())))
+	must(t, errors.Join(err, h.Plugins.Load(append(more, openai.Plugin())...), reload(t.Context())))
 	hostapi.Mount(server, h, store.NewMemory(), r.current.Load, reload)
 	web := httptest.NewServer(server)
 	t.Cleanup(web.Close)
