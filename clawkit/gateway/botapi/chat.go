@@ -132,9 +132,7 @@ func (a *api) images(ctx context.Context, p protocol.ChatImagesParams) (result p
 // so that what is committed meanwhile is seen twice and not never.
 func (a *api) unfinished(ctx context.Context, key string) (pending []protocol.PendingInput, going *protocol.InFlightRun, err error) {
 	if r := a.runs.current(key); r != nil {
-		r.mu.Lock()
-		going = &protocol.InFlightRun{RunID: r.id, Seq: r.agentSeq, Text: r.text.String(), Logged: r.loggedUnits}
-		r.mu.Unlock()
+		going = r.inFlight()
 	}
 	inputs, err := a.bot.Store().Waiting(ctx, key)
 	for _, in := range inputs {
@@ -148,4 +146,14 @@ func (a *api) unfinished(ctx context.Context, key string) (pending []protocol.Pe
 		pending = append(pending, protocol.PendingInput{RunID: in.Run, Message: *m})
 	}
 	return pending, going, err
+}
+
+// inFlight is nil for a run that has ended since it was found.
+func (r *run) inFlight() *protocol.InFlightRun {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.ended.IsZero() {
+		return nil
+	}
+	return &protocol.InFlightRun{RunID: r.id, Seq: r.agentSeq, Text: r.text.String(), Logged: r.loggedUnits}
 }
