@@ -5,16 +5,20 @@
 package controlui
 
 import (
+	"archive/zip"
 	"compress/gzip"
-	"embed"
+	_ "embed"
 	"io"
+	"io/fs"
 	"net/http"
 	"path"
 	"strings"
 )
 
-//go:embed dist
-var dist embed.FS
+// dist holds each file in gzip form. As one piece it lies apart from the data that a start reads, and so is not paged in with that.
+//
+//go:embed dist.zip
+var dist string
 
 // The page loads nothing from another origin, and no text can become markup or script in it.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; media-src blob:; connect-src 'self'; " +
@@ -33,7 +37,7 @@ func serve(w http.ResponseWriter, r *http.Request) {
 	if name == "" {
 		name = "index.html"
 	}
-	file, err := dist.Open("dist/" + name + ".gz")
+	file, err := open(name + ".gz")
 	if err != nil || r.Method != http.MethodGet && r.Method != http.MethodHead {
 		http.NotFound(w, r)
 		return
@@ -57,6 +61,14 @@ func serve(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_, _ = io.Copy(w, body) // it fails only if the browser has gone
+}
+
+func open(name string) (fs.File, error) {
+	files, err := zip.NewReader(strings.NewReader(dist), int64(len(dist)))
+	if err != nil {
+		return nil, err
+	}
+	return files.Open(name)
 }
 
 // contentType does not ask the system, whose table can be wrong about scripts, and takes a megabyte to load.

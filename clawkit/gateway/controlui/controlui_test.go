@@ -1,13 +1,13 @@
 package controlui_test
 
 import (
+	"archive/zip"
 	"context"
 	"fmt"
 	"io/fs"
 	"log"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 
@@ -42,11 +42,16 @@ func get(method, path string) *httptest.ResponseRecorder {
 }
 
 func TestEachFileIsServedAsItIsStored(t *testing.T) {
-	err := fs.WalkDir(os.DirFS("dist"), ".", func(name string, entry fs.DirEntry, err error) error {
+	dist, err := zip.OpenReader("dist.zip")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer dist.Close()
+	err = fs.WalkDir(dist, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		stored, err := os.ReadFile("dist/" + name)
+		stored, err := fs.ReadFile(dist, name)
 		reply := get(http.MethodGet, "/"+strings.TrimSuffix(name, ".gz"))
 		header := reply.Header()
 		if reply.Body.String() != string(stored) || header.Get("Content-Encoding") != "gzip" || header.Get("Content-Type") == "" ||
