@@ -183,6 +183,17 @@ func TestMasksHideSecretsAndNeverReachTheDisk(t *testing.T) {
 	mentions(t, err, "hooks.list.0.secret", "no secret here")
 }
 
+func TestSecretDoesNotMoveToTheEntryThatTakesItsPlace(t *testing.T) {
+	opts := world(t, files{"openclaw.json": `{meta: {list: [{host: "a", secret: "SECRET1"}, {host: "b", secret: "SECRET2"}]}}`})
+	list := func(first, second string) func(*config.Editor) error {
+		return set("meta.list", fmt.Sprintf(`[{host: %q, secret: %q}, {host: %q, secret: %[2]q}]`, first, config.Redacted, second))
+	}
+	_, err := config.Edit(t.Context(), opts, list("b2", "a"))
+	mentions(t, err, "meta.list.0.secret", "no secret here")
+	edit(t, opts, list("a", "b2"))
+	mentions(t, onDisk(opts, "openclaw.json"), `{host: "b2", secret: "SECRET2"}`)
+}
+
 func TestSetVariableKeepsOtherLines(t *testing.T) {
 	opts := world(t, files{".env": "# keys\r\nexport A=1\r\nB=2\r\nA=3\r\nC=4"})
 	edit(t, opts, func(e *config.Editor) error {

@@ -176,16 +176,20 @@ func (e *Editor) counterpart(keys []string, old, want json5.Value, index int) js
 		return json5.Value{}
 	}
 	var alike []json5.Value
+	var moved bool // the entry that stood here now stands elsewhere
 	for i, other := range old.Items {
 		id := other.Member("id")
-		if id.Kind != json5.Null && json5.Equal(id, item.Member("id")) || json5.Equal(mask(append(keys, keyOf(old, i)), other, e.isSecret), item) {
+		masked := mask(append(keys, keyOf(old, i)), other, e.isSecret)
+		if id.Kind != json5.Null && json5.Equal(id, item.Member("id")) || json5.Equal(masked, item) {
 			alike = append(alike, other)
+		} else if i == index {
+			moved = slices.ContainsFunc(want.Items, func(elsewhere json5.Value) bool { return json5.Equal(masked, elsewhere) })
 		}
 	}
 	switch {
 	case len(alike) == 1:
 		return alike[0]
-	case len(old.Items) == len(want.Items) && item.Member("id").Kind == json5.Null:
+	case len(old.Items) == len(want.Items) && item.Member("id").Kind == json5.Null && !moved:
 		return old.Items[index]
 	}
 	return json5.Value{}
