@@ -39,7 +39,9 @@ func (s *Server) Invite(ctx context.Context) (protocol.Invitation, error) {
 }
 
 func (s *Server) serveInvitations() {
-	Handle(s, protocol.DeviceInvite, func(ctx context.Context, _ *Call, _ protocol.Empty) (protocol.Invitation, error) { return s.Invite(ctx) })
+	Handle(s, protocol.DeviceInvite, func(ctx context.Context, _ *Call, _ protocol.Empty) (protocol.Invitation, error) {
+		return s.Invite(ctx)
+	})
 }
 
 // redeem reports whether a token is that of an open invitation, which it then no longer is.

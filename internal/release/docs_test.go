@@ -54,7 +54,7 @@ func TestGoCodeInTheDocsCompiles(t *testing.T) {
 	}
 	imports := ""
 	for name := range strings.FieldsSeq(string(packages)) {
-		if !strings.Contains(name, "/internal/") && regexp.MustCompile(`[^\w./]` + path.Base(strings.TrimSuffix(name, "/v2")) + `\.[A-Z]`).MatchString(source) {
+		if !strings.Contains(name, "/internal/") && regexp.MustCompile(`[^\w./]`+path.Base(strings.TrimSuffix(name, "/v2"))+`\.[A-Z]`).MatchString(source) {
 			imports += fmt.Sprintf("import %q\n", name)
 		}
 	}
