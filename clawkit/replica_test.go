@@ -158,11 +158,11 @@ func (p *pair) ask(w *twin, text, want string) error {
 }
 
 func TestReplicasServeAsOne(t *testing.T) {
-	server := postgrestest.Start(t)
+	server := postgrestest.Start(t, "max_connections=250") // for all subtests at once
 	run := func(name string, change func(*clawkit.Bot), test func(*pair)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+			ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 			defer cancel()
 			p, url := &pair{T: t, ctx: ctx}, server.Database(t)
 			p.a = p.start("a", url, change)

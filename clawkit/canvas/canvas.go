@@ -25,6 +25,7 @@ const Path = "/__openclaw__/canvas/"
 const (
 	maxContent = 1 << 20 // of one page
 	maxPages   = 100     // of one agent; past that the one changed longest ago goes
+	newsTopic  = "canvas"
 )
 
 // Host keeps pages, and serves them at [Path] with no login. Set its fields before its first use.
@@ -43,6 +44,7 @@ type Host struct {
 	mu      sync.Mutex
 	changed chan struct{} // closed at the next change of any page
 	closed  bool
+	deafen  func()      // ends the subscription to other replicas' changes
 	actions []time.Time // those of the last minute
 }
 
@@ -106,6 +108,9 @@ func (h *Host) save(ctx context.Context, key string, value any) error {
 // put makes a link the newest of its agent's, or with a nil page removes it. It needs h.writing.
 func (h *Host) put(ctx context.Context, agent string, links []link, l link, p *page) error {
 	defer h.wake(false)
+	if news, ok := h.Values.(store.News); ok {
+		defer news.Publish(newsTopic, nil)
+	}
 	links = slices.DeleteFunc(links, func(other link) bool { return other == l })
 	gone := []link{l}
 	if p != nil {
@@ -135,6 +140,9 @@ func (h *Host) wake(closing bool) {
 		close(h.changed)
 		h.changed = nil
 	}
+	if closing && h.deafen != nil {
+		h.deafen()
+	}
 }
 
 // nextChange is nil once the host is closed.
@@ -143,6 +151,9 @@ func (h *Host) nextChange() <-chan struct{} {
 	defer h.mu.Unlock()
 	if h.changed == nil && !h.closed {
 		h.changed = make(chan struct{})
+		if news, ok := h.Values.(store.News); ok && h.deafen == nil {
+			h.deafen = news.Subscribe(newsTopic, func([]byte) { h.wake(false) })
+		}
 	}
 	return h.changed
 }

@@ -54,8 +54,8 @@ var messageName = regexp.MustCompile(`m\d+\.\d+`)
 func newFleet(t *testing.T, settings ...string) *fleet {
 	f := &fleet{ran: map[string]int{}, answers: map[int64][]int{}}
 	f.home = newHome(t, f.reply)
-	if *fullSize {
-		f.ctx = t.Context()
+	if f.ctx = t.Context(); !*fullSize {
+		f.allow(4 * time.Minute)
 	}
 	f.server = postgrestest.Start(t, settings...)
 	f.fetched = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

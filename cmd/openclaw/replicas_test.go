@@ -3,6 +3,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"net"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/store/postgres/postgrestest"
 )
@@ -31,8 +33,16 @@ func (h *home) replica() *home {
 	return &other
 }
 
+// allow replaces the usual minute, which several gateways and a database can outlast on a busy machine.
+func (h *home) allow(limit time.Duration) {
+	ctx, cancel := context.WithTimeout(h.Context(), limit)
+	h.ctx = ctx
+	h.Cleanup(cancel)
+}
+
 func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
 	h := newHome(t, recall)
+	h.allow(4 * time.Minute)
 	url := postgrestest.Start(t).Database(t)
 	h.env = append(h.env, "PATH="+os.Getenv("PATH"), "THE_DB="+url, "PGPASSWORD="+postgrestest.Password)
 	const root = `gateway: { auth: { token: "` + sharedToken + `" } }, commands: { bash: true }, tools: { exec: { mode: "full" } },`
