@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/clawkit-go/openclaw/clawkit/store/postgres/postgrestest"
+	"github.com/clawkit-go/openclaw/internal/backoff"
 )
 
 const sharedToken = "gateway-token-0123456789abcdef"
@@ -65,7 +67,7 @@ func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
 	h.holds(g.log.String(), "this file is not used")
 	h.ask(7, "two", "one two")
 	shown := h.ask(7, "/bash env", "PATH=") + other.run("cron list", "", 0, "daily") + other.run("channels status", "", 0, "telegram")
-	other.http("GET", "/readyz", sharedToken, "", "200")
+	other.awaitReady()
 	c := other.dial(sharedToken)
 	other.rpc(c, "agent", `{"message":"over","idempotencyKey":"k","sessionKey":"main"}`, "one two", "over")
 	config, err := c.RawFinal(h.ctx, "config.get", nil)
@@ -95,5 +97,32 @@ func TestFromSQLiteToTwoReplicasAndBack(t *testing.T) {
 	shown += other.run("config get database", "", 0, "REDACTED") + g.log.String() + standby.log.String()
 	if strings.Contains(shown, postgrestest.Password) {
 		t.Errorf("the password is in:\n%s", shown)
+	}
+}
+
+func TestAReplicaIsReadyWhileItHasItsDatabase(t *testing.T) {
+	h := newHome(t, echo)
+	h.allow(4 * time.Minute)
+	server := postgrestest.Start(t)
+	h.configure(`botToken: "${UNSET}"`, fmt.Sprintf(`database: { url: %q },`, server.Database(t)))
+	g := h.gateway()
+	h.logs(g, running, 1)
+	h.awaitReady()
+	server.Stop()
+	h.http("GET", "/readyz", "", "", "503", "database")
+	server.Resume()
+	h.awaitReady()
+}
+
+// awaitReady asks until it is, as a database that is slow for a second counts as away.
+func (h *home) awaitReady() {
+	for h.Helper(); ; {
+		res, err := http.Get(fmt.Sprint("http://127.0.0.1:", h.port, "/readyz"))
+		h.must(err)
+		if h.must(res.Body.Close()); res.StatusCode == http.StatusOK {
+			return
+		} else if !backoff.Sleep(h.ctx, 50*time.Millisecond) {
+			h.Fatalf("/readyz stays at %d", res.StatusCode)
+		}
 	}
 }

@@ -44,6 +44,7 @@ func (a *api) failing(base func(context.Context) []string) func(context.Context)
 			if _, err := shared.Replicas(ctx); err != nil {
 				names = append(names, "database")
 			}
+			return names // an account fails on all replicas alike, and must not take them all out
 		}
 		for _, account := range a.accounts() {
 			if account.LastError != "" {
