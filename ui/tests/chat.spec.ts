@@ -176,20 +176,25 @@ test("what is said while the button is held is answered aloud", async ({ page, m
   expect(model.spoken).toEqual(["It is noon."]);
 });
 
-test("the first load is under 100 KB, and a long session comes in pages", async ({ page, gateway, configure }) => {
-  await configure();
-  await gateway.fill(300, (number) => `Message ${number}`);
-  await page.goto(await gateway.link());
-  await expect(shown(page)).toHaveCount(50);
-  await expect(shown(page).last()).toBeInViewport();
-  const sizes = await page.evaluate(() => performance.getEntries().filter((each) => "encodedBodySize" in each).map((each) => each.encodedBodySize));
-  expect(sizes.reduce((sum, size) => sum + size)).toBeGreaterThan(10_000);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100_000);
+test.describe(() => {
+  test.use({ serviceWorkers: "block" }); // what comes through a worker is counted uncompressed
 
-  await gateway.fill(3, () => "Later");
-  for (const count of [250, 303]) {
-    await press(page, "Show older messages");
-    await expect(shown(page)).toHaveCount(count);
-  }
-  await expect(shown(page).first()).toHaveText("Message 1");
+  test("the first load is under 100 KB, and a long session comes in pages", async ({ page, gateway, configure }) => {
+    await configure();
+    await gateway.fill(300, (number) => (number < 300 ? `Message ${number}` : "```ts\nreturn\n```"));
+    await page.goto(await gateway.link());
+    await expect(shown(page)).toHaveCount(30);
+    await expect(shown(page).last()).toBeInViewport();
+    await expect(page.locator(".hljs-keyword")).toBeVisible();
+    const sizes = await page.evaluate(() => performance.getEntries().filter((each) => "encodedBodySize" in each).map((each) => each.encodedBodySize));
+    expect(sizes.reduce((sum, size) => sum + size)).toBeGreaterThan(10_000);
+    expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100_000);
+
+    await gateway.fill(3, () => "Later");
+    for (const count of [230, 303]) {
+      await press(page, "Show older messages");
+      await expect(shown(page)).toHaveCount(count);
+    }
+    await expect(shown(page).first()).toHaveText("Message 1");
+  });
 });

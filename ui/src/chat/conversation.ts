@@ -5,7 +5,7 @@ import type { Events, History, Message } from "../gateway/protocol.ts";
 import type { Attachment, Letter } from "./outbox.ts";
 import { textOf, Transcript } from "./transcript.ts";
 
-const FIRST_PAGE = 50;
+const FIRST_PAGE = 30;
 const LATER_PAGE = 200;
 
 export function asMessage({ text, attachments, time }: Letter): Message {

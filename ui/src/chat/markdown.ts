@@ -18,7 +18,7 @@ const marked = new Marked({
 });
 
 /** The only way by which text becomes elements. */
-export function sanitized(markup: string): DocumentFragment {
+function sanitized(markup: string): DocumentFragment {
   return purify.sanitize(markup, {
     ALLOWED_TAGS: "p br hr h1 h2 h3 h4 h5 h6 a em strong del code pre blockquote ul ol li table thead tbody tr th td span".split(" "),
     ALLOWED_ATTR: ["href", "class", "start", "align"],
@@ -38,15 +38,15 @@ function copyButton(code: Element): HTMLElement {
   return button;
 }
 
-let highlighter: typeof import("./highlight.ts") | undefined;
-
 async function highlight(code: Element): Promise<void> {
-  highlighter ??= await import("./highlight.ts");
-  highlighter.highlight(code);
+  const markup = await import("./highlight.ts")
+    .then(({ highlighted }) => highlighted(code.textContent ?? "", code.className.replace("language-", "")))
+    .catch(() => undefined); // while the gateway is away, code stays plain
+  if (markup) code.replaceChildren(sanitized(markup));
 }
 
-function block(token: Token): DocumentFragment {
-  const fragment = sanitized(marked.parser([token]));
+function draw(blocks: Token[]): DocumentFragment {
+  const fragment = sanitized(marked.parser(blocks));
   for (const link of fragment.querySelectorAll("a")) Object.assign(link, { target: "_blank", rel: "noopener noreferrer", title: link.href });
   for (const wide of fragment.querySelectorAll<HTMLElement>("pre > code, table")) wide.tabIndex = 0;
   for (const code of fragment.querySelectorAll("pre > code")) {
@@ -56,8 +56,9 @@ function block(token: Token): DocumentFragment {
   return fragment;
 }
 
-/** While a text grows, only its last block is drawn anew. */
-export function markdown(text: string): TemplateResult {
+/** A text that grows is drawn block by block, so that only its last is drawn anew. */
+export function markdown(text: string, grows = false): TemplateResult {
   const blocks = blocksOf(text, marked.defaults);
-  return blocks ? html`<div class="markdown">${blocks.map((token) => guard([token.raw], () => block(token)))}</div>` : html`<p class="verbatim">${text}</p>`;
+  if (!blocks) return html`<p class="verbatim">${text}</p>`;
+  return html`<div class="markdown">${grows ? blocks.map((block) => guard([block.raw], () => draw([block]))) : draw(blocks)}</div>`;
 }

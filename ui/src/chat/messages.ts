@@ -14,6 +14,8 @@ import { markdown } from "./markdown.ts";
 import type { Letter } from "./outbox.ts";
 import { textOf, type Notice, type Row } from "./transcript.ts";
 
+const ROWS_IN_SHEET = 25;
+
 type Part = Message["content"][number];
 
 function toolCard({ name, arguments: args }: Part, result: Message | undefined, running: boolean): unknown {
@@ -78,6 +80,12 @@ function row(chat: Conversation, { message, results, notice: what }: Omit<Row, "
   return guard([message, results, what, awaitsTool], () => (message ? bubble(chat, message, results) : what && notice(chat, what)));
 }
 
+/** The browser skips a sheet that is out of view, so a long session costs a frame no more than a short one. */
+function sheets(chat: Conversation, rows: readonly Row[]): unknown {
+  return repeat(Map.groupBy(rows, ({ place }) => Math.floor(place / ROWS_IN_SHEET)), ([number]) => number,
+    ([, sheet]) => html`<div class="sheet">${repeat(sheet, ({ place }) => place, (each) => row(chat, each))}</div>`);
+}
+
 function unsent(chat: Conversation, composer: Composer, letter: Letter): unknown {
   const state = letter.refusal
     ? html`<span class="bad" role="alert">${letter.refusal}</span>${button(t("Try again"), () => composer.retry(letter))}${button(t("Edit"), () => composer.takeBack(letter))}`
@@ -93,7 +101,7 @@ function unfinished(chat: Conversation, composer: Composer): unknown {
   const texts = [...runs.values()].map(({ text, logged }) => text.slice(logged).trim()).filter(Boolean);
   return html`${[...pending].filter(isCurrent).map(([, message]) => guard([message], () => bubble(chat, message)))}
     ${[...runs.values()].flatMap(({ notices }) => notices).map((what) => notice(chat, what))}
-    ${texts.map((text) => guard([text], () => html`<article class="assistant" aria-label=${t("Assistant")} aria-busy="true">${markdown(text)}</article>`))}
+    ${texts.map((text) => guard([text], () => html`<article class="assistant" aria-label=${t("Assistant")} aria-busy="true">${markdown(text, true)}</article>`))}
     ${later.map((each) => row(chat, each))}
     ${chat.isRunning ? html`<p class="working" role="status"><span class="unseen">${t("Working…")}</span></p>` : nothing}
     ${[...pending].filter((each, place) => !isCurrent(each, place)).map(([id, message]) => guard([message], () => bubble(chat, message, {}, queued(id))))}
@@ -107,7 +115,7 @@ export function messages(chat: Conversation, composer: Composer): unknown {
     <div class="messages">
       ${loaded(chat.newest, () => (rows.length + chat.unsent.length === 0 && !chat.isRunning && !chat.hasOlder ? welcome : nothing))}
       ${chat.hasOlder ? button(t("Show older messages"), () => chat.fetchOlder()) : nothing}
-      <div class="rows" role="log">${guard([rows, chat.isRunning], () => repeat(rows, ({ place }) => place, (each) => row(chat, each)))}</div>
+      <div class="rows" role="log">${guard([rows, chat.isRunning], () => sheets(chat, rows))}</div>
       ${unfinished(chat, composer)}
     </div>
   </div>`;
