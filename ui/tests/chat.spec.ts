@@ -191,9 +191,10 @@ test.describe(() => {
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(100_000);
 
     await gateway.fill(3, () => "Later");
-    for (const count of [230, 303]) {
+    for (const [count, wasFirst] of [[230, "Message 271"], [303, "Message 74"]]) {
       await press(page, "Show older messages");
       await expect(shown(page)).toHaveCount(count);
+      await expect(page.getByText(wasFirst, { exact: true })).toBeInViewport();
     }
     await expect(shown(page).first()).toHaveText("Message 1");
   });

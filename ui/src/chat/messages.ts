@@ -86,6 +86,12 @@ function sheets(chat: Conversation, rows: readonly Row[]): unknown {
     ([, sheet]) => html`<div class="sheet">${repeat(sheet, ({ place }) => place, (each) => row(chat, each))}</div>`);
 }
 
+/** The browser would hold the top in its place, and so move away from what was being read. */
+async function showOlder(chat: Conversation): Promise<void> {
+  const first = document.querySelector(".rows article");
+  if (await chat.fetchOlder()) first?.scrollIntoView({ block: "center" });
+}
+
 function unsent(chat: Conversation, composer: Composer, letter: Letter): unknown {
   const state = letter.refusal
     ? html`<span class="bad" role="alert">${letter.refusal}</span>${button(t("Try again"), () => composer.retry(letter))}${button(t("Edit"), () => composer.takeBack(letter))}`
@@ -114,7 +120,7 @@ export function messages(chat: Conversation, composer: Composer): unknown {
   return html`<div class="scroller" tabindex="0" role="region" aria-label=${t("Conversation")}>
     <div class="messages">
       ${loaded(chat.newest, () => (rows.length + chat.unsent.length === 0 && !chat.isRunning && !chat.hasOlder ? welcome : nothing))}
-      ${chat.hasOlder ? button(t("Show older messages"), () => chat.fetchOlder()) : nothing}
+      ${chat.hasOlder ? button(t("Show older messages"), () => showOlder(chat)) : nothing}
       <div class="rows" role="log">${guard([rows, chat.isRunning], () => sheets(chat, rows))}</div>
       ${unfinished(chat, composer)}
     </div>
